@@ -3,7 +3,8 @@
 None of it can be rebuilt from notes, so it stands apart from the counts, to be backed up and copied.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -11,7 +12,14 @@ import orjson
 
 from ..analysis import spelling_version
 from ..database import Database
+from ..errors import InputError
+from .decisions import Decision, Growth, HashedKeys, unused_nodes
 from .tree import Node, Term, Thesaurus
+
+# An accepted term is known at once, but is evidence for other terms only after a refit. One is due when
+# this many terms have come or gone, which is a few minutes of review, or when a node has.
+REFIT_DECISIONS = 50
+_COLUMNS = ", ".join(Decision._fields)
 
 
 class Sense(NamedTuple):
@@ -29,14 +37,32 @@ class Curated(NamedTuple):
     thesaurus: Thesaurus
     #: Abbreviation lists by name: `starter`, and `user`, which outranks it.
     lists: dict[str, list[Sense]]
-    #: Keys of the terms and short forms that a reviewer rejected.
-    rejected_terms: frozenset[str] = frozenset()
-    rejected_abbreviations: frozenset[str] = frozenset()
+    #: Keys of the terms, and normalised short forms, that a reviewer rejected.
+    rejected_terms: HashedKeys = HashedKeys("term")
+    rejected_abbreviations: HashedKeys = HashedKeys("abbreviation")
+    #: The key of a wrongly cut term -> the right term, which is a part of it or extends it in the text.
+    boundaries: HashedKeys = HashedKeys("term")
+
+
+class DecisionError(InputError):
+    """A decision does not fit the thesaurus, or the decisions made before it."""
+
+    def __init__(self, message: str, subject: str = "") -> None:
+        super().__init__(message)
+        self.subject = subject
 
 
 class ThesaurusStore(Database):
     FORMAT = 1
-    SCHEMA = ""
+    SCHEMA = """
+        CREATE TABLE decisions(
+            id INTEGER PRIMARY KEY AUTOINCREMENT, action TEXT NOT NULL, subject TEXT NOT NULL UNIQUE,
+            text TEXT NOT NULL, key TEXT NOT NULL, node TEXT NOT NULL, target TEXT NOT NULL,
+            reviewer TEXT NOT NULL, at TEXT NOT NULL, batch INTEGER NOT NULL, spelling TEXT NOT NULL);
+    """
+    # What was last parsed, beside the versions that it came from.
+    _source: tuple[str, Thesaurus] | None = None
+    _growth: tuple[dict[str, str], Growth] | None = None
 
     def versions(self) -> dict[str, str]:
         """Return a hash of each part's content. Reading them is quick, and any write changes one."""
@@ -45,12 +71,13 @@ class ThesaurusStore(Database):
 
     def fit_version(self) -> str:
         """Return a value that changes when enough has changed here to call for a refit."""
-        return self.versions()["thesaurus"]
+        with self.reading():
+            return self.versions()["thesaurus"] + str(self.get("refit", {}).get("decisions", ""))
 
     def _put(self, part: str, value: Any) -> None:
         with self.writing():
             self.set(part, value)
-            self.set("versions", self.versions() | {part: blake2b(orjson.dumps(value), digest_size=8).hexdigest()})
+            self.set("versions", self.versions() | {part: _hash(value)})
 
     def put_thesaurus(self, thesaurus: Thesaurus) -> None:
         nodes, terms = [*map(tuple, thesaurus.nodes.values())], [*map(tuple, thesaurus.terms)]
@@ -62,16 +89,158 @@ class ThesaurusStore(Database):
 
     def source_thesaurus(self) -> Thesaurus:
         """Return the thesaurus as it was loaded, without decisions."""
-        stored = self.get("thesaurus")
-        nodes = [Node(id, label, tuple(parents), english) for id, label, parents, english in stored["nodes"]]
-        if stored["spelling"] == spelling_version():
-            return Thesaurus(nodes, map(Term._make, stored["terms"]))
-        return Thesaurus(nodes, (Term.of(text, node, *rest) for text, node, _, *rest in stored["terms"]))
+        with self.reading():
+            version = self.versions()["thesaurus"]
+            if self._source is None or self._source[0] != version:
+                self._source = version, _parse_thesaurus(self.get("thesaurus"))
+            return self._source[1]
+
+    def source_lists(self) -> dict[str, list[Sense]]:
+        """Return the abbreviation lists as they were loaded, without decisions."""
+        return {
+            name: [Sense(short, long, weight, tuple(cues)) for short, long, weight, cues in rows]
+            for name, rows in self.get("lists", {}).items()
+        }
+
+    def growth(self) -> Growth:
+        """Return what the decisions add to the present thesaurus, and which of them have lapsed."""
+        with self.reading():
+            versions = self.versions()
+            if self._growth is None or self._growth[0] != versions:
+                self._growth = versions, Growth(self.source_thesaurus(), self.decisions())
+            return self._growth[1]
 
     def curated(self) -> Curated:
         with self.reading():
-            lists = {
-                name: [Sense(short, long, weight, tuple(cues)) for short, long, weight, cues in rows]
-                for name, rows in self.get("lists", {}).items()
-            }
-            return Curated(self.source_thesaurus(), lists)
+            growth, lists = self.growth(), self.source_lists()
+        if growth.expansions:
+            listed = {(sense.short, sense.long) for sense in lists.setdefault("user", [])}
+            lists["user"] += [Sense(*pair) for pair in growth.expansions if pair not in listed]
+        return Curated(
+            growth.thesaurus(), lists, growth.rejected_terms, growth.rejected_abbreviations, growth.boundaries
+        )
+
+    def decisions(self) -> list[Decision]:
+        """Return every decision, oldest first."""
+        return [decision for _, decision in self._numbered()]
+
+    def _numbered(self) -> list[tuple[int, Decision]]:
+        with self.reading() as db:
+            if "decisions" not in self.versions():
+                return []
+            rows = db.execute(f"SELECT id, spelling = ?, {_COLUMNS} FROM decisions", (spelling_version(),))
+            return [
+                (row[0], Decision._make(row[2:]) if row[1] else Decision._make(row[2:]).respelled())
+                for row in rows
+            ]
+
+    def decide(
+        self, decisions: Sequence[Decision], reviewer: str, *, replace: bool = False
+    ) -> list[Decision]:
+        """Store decisions, all or none, and return those that were new.
+
+        One that contradicts a standing decision is refused unless `replace` is set, so that two
+        reviewers never overwrite each other unawares.
+        """
+        with self.writing():
+            before = self.growth()
+            batch, at = self.get("batches", 0) + 1, datetime.now(UTC).isoformat(timespec="seconds")
+            new: dict[str, Decision] = {}
+            for decision in decisions:
+                subject = decision.subject
+                earlier = new.get(subject) or before.standing.get(subject)
+                if earlier and earlier.agrees_with(decision):
+                    continue
+                if subject in new:
+                    raise DecisionError("This term has two different decisions. Keep one.", subject)
+                if earlier and not replace:
+                    raise DecisionError(
+                        f"{earlier.reviewer} already decided this otherwise ({earlier.action}, {earlier.at}). "
+                        "Undo or replace that decision.",
+                        subject,
+                    )
+                new[subject] = decision._replace(reviewer=decision.reviewer or reviewer, at=at, batch=batch)
+            if not new:
+                return []
+            replaced = {subject for subject in new if subject in before.standing or subject in before.lapsed}
+            removed = self._change(before, replaced, list(new.values()))
+            self.set("batches", batch)
+        if removed:
+            self._empty_journal()
+        return list(new.values())
+
+    def undo(self, subjects: Collection[str]) -> list[Decision]:
+        """Remove the decisions on these subjects, and the new nodes that they leave empty. Return both."""
+        with self.writing():
+            removed = self._change(self.growth(), set(subjects), [])
+        self._empty_journal()
+        return removed
+
+    def _change(self, before: Growth, removing: set[str], new: list[Decision]) -> list[Decision]:
+        """Remove and add decisions, unless that leaves one without its footing. Return those removed."""
+        earlier = [*before.standing.values(), *before.lapsed.values()]
+        if removing:
+            kept = [decision for decision in earlier if decision.subject not in removing]
+            removing |= {node.subject for node in unused_nodes(kept + new) if node not in new}
+        removed = [decision for decision in earlier if decision.subject in removing]
+        after = Growth(before.source, [each for each in earlier if each.subject not in removing] + new)
+        for subject, decision in after.lapsed.items():
+            if decision in new:
+                raise DecisionError(_missing(decision), subject)
+            if subject in before.standing:
+                raise DecisionError(
+                    f'"{decision.text}" rests on this decision. Undo that one first.', subject
+                )
+        if not removed and not new:
+            return []
+        with self.writing() as db:
+            numbers = [(id,) for id, each in self._numbered() if each.subject in removing] if removed else []
+            db.executemany("DELETE FROM decisions WHERE id = ?", numbers)
+            db.executemany(
+                f"INSERT INTO decisions(spelling, {_COLUMNS}) VALUES (?{', ?' * len(Decision._fields)})",
+                [(spelling_version(), *decision) for decision in new],
+            )
+            self._record_change(removed + new)
+        return removed
+
+    def _record_change(self, changed: list[Decision]) -> None:
+        versions = self.versions()
+        version = _hash([versions.get("decisions"), [*map(tuple, changed)]])
+        self.set("versions", versions | {"decisions": version})
+        refit = self.get("refit", {"pending": 0})
+        refit["pending"] += sum(each.action in ("accept", "synonym", "boundary") for each in changed)
+        if refit["pending"] >= REFIT_DECISIONS or any(each.action == "node" for each in changed):
+            refit = {"pending": 0, "decisions": version}
+        self.set("refit", refit)
+
+    def _empty_journal(self) -> None:
+        """Drop the old pages that still hold undone words.
+
+        A reviewer does not wait for a long reader: the next undo, or `forget`, catches up.
+        """
+        with self._connection() as db:
+            if not db.in_transaction:
+                (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
+                db.executescript(
+                    f"PRAGMA busy_timeout=100; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout={patience}"
+                )
+
+
+def _hash(value: Any) -> str:
+    return blake2b(orjson.dumps(value), digest_size=8).hexdigest()
+
+
+def _parse_thesaurus(stored: dict[str, Any]) -> Thesaurus:
+    nodes = [Node(id, label, tuple(parents), english) for id, label, parents, english in stored["nodes"]]
+    if stored["spelling"] == spelling_version():
+        return Thesaurus(nodes, map(Term._make, stored["terms"]))
+    return Thesaurus(nodes, (Term.of(text, node, *rest) for text, node, _, *rest in stored["terms"]))
+
+
+def _missing(decision: Decision) -> str:
+    if decision.action == "synonym":
+        return "The thesaurus does not list that term. Choose a known term, or accept it first."
+    node = decision.target if decision.action == "node" else decision.node
+    return (
+        f'The thesaurus has no node "{node}". Choose one of its nodes.' if node else "Choose a node for it."
+    )

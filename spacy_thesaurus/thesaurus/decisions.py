@@ -1,0 +1,221 @@
+"""What a reviewer can decide, and what those decisions add to a thesaurus.
+
+A decision spells out only words that the reviewer accepted. What was rejected or wrongly cut may be a
+patient's name, so it is kept as a hash, which outlasts `forget` without holding the word.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Self
+
+from ..analysis import normalise, spell
+from ..document import pseudonym
+from ..errors import InputError, LimitError
+from .tree import Node, Term, Thesaurus
+
+Action = Literal["accept", "synonym", "boundary", "reject", "expand", "not_abbreviation", "node"]
+MAX_CHARACTERS = 500
+
+
+def term_subject(key: str) -> str:
+    return pseudonym("term", key)
+
+
+def abbreviation_subject(short: str) -> str:
+    return pseudonym("abbreviation", short)
+
+
+def _one_line(given: str, name: str) -> str:
+    if len(given) > MAX_CHARACTERS:
+        raise LimitError(f"The {name} is longer than {MAX_CHARACTERS} characters. Shorten it.")
+    text = " ".join(normalise(given).split())
+    if not spell(text).key:
+        raise InputError(f"The {name} is empty. Fill it in.")
+    return text
+
+
+class Decision(NamedTuple):
+    """Make one with the method named after its action. The store fills in who, when and the batch."""
+
+    action: Action
+    #: The hash of the term, short form or node that it is about. A subject has at most one decision.
+    subject: str
+    #: The accepted term, the short form, or the new node's label.
+    text: str = ""
+    key: str = ""
+    node: str = ""
+    #: A synonym's known term, a short form's long forms (separated by `|`), or a new node's parent.
+    target: str = ""
+    reviewer: str = ""
+    at: str = ""
+    #: Decisions made in one step share this, and are undone together.
+    batch: int = 0
+
+    @classmethod
+    def accept(cls, term: str, node: str) -> Self:
+        term = _one_line(term, "term")
+        key = spell(term).key
+        return cls("accept", term_subject(key), term, key, node)
+
+    @classmethod
+    def synonym(cls, term: str, known: str) -> Self:
+        """The term takes the known term's nodes, id and preferred term, in this and later versions."""
+        return cls.accept(term, "")._replace(action="synonym", target=_one_line(known, "known term"))
+
+    @classmethod
+    def boundary(cls, wrong: str, right: str, node: str = "") -> Self:
+        """The right term enters `node`. Without one, it must be known already."""
+        cut, corrected = cls.accept(wrong, ""), cls.accept(right, node)
+        if cut.key == corrected.key or not (cut.text in corrected.text or corrected.text in cut.text):
+            raise InputError(
+                "A corrected term must be a part of the term, or extend it. Else mark a synonym."
+            )
+        return corrected._replace(action="boundary", subject=cut.subject)
+
+    @classmethod
+    def reject(cls, term: str) -> Self:
+        return cls("reject", cls.accept(term, "").subject)
+
+    @classmethod
+    def expand(cls, short: str, longs: Iterable[str]) -> Self:
+        short = _one_line(short, "short form")
+        forms = dict.fromkeys(_one_line(long, "expansion") for long in longs)
+        if not forms or short in forms:
+            raise InputError("An expansion must differ from its short form. Write it out in full.")
+        return cls("expand", abbreviation_subject(short), short, spell(short).key, target="|".join(forms))
+
+    @classmethod
+    def not_abbreviation(cls, short: str) -> Self:
+        return cls("not_abbreviation", abbreviation_subject(_one_line(short, "short form")))
+
+    @classmethod
+    def new_node(cls, label: str, parent: str = "") -> Self:
+        """Its id comes from its label and parent, so two people who make the same node agree on it."""
+        label = _one_line(label, "label")
+        subject = pseudonym("node", f"{parent}\t{label}")
+        return cls("node", subject, label, node=f"local-{subject[:10]}", target=parent)
+
+    def agrees_with(self, other: "Decision") -> bool:
+        """Return whether both have the same effect, whoever made them."""
+        return self._replace(reviewer=other.reviewer, at=other.at, batch=other.batch) == other
+
+    def respelled(self) -> Self:
+        """Return it under the present spelling rules. A hash alone cannot be, and stays as it is."""
+        if not self.key:
+            return self
+        key = spell(self.text).key
+        about_itself = self.action in ("accept", "synonym")
+        return self._replace(key=key, subject=term_subject(key) if about_itself else self.subject)
+
+
+class HashedKeys:
+    """Words that can be looked up, with `in`, `get` and `[]`, but not listed."""
+
+    def __init__(self, kind: Literal["term", "abbreviation"]) -> None:
+        self._subject = term_subject if kind == "term" else abbreviation_subject
+        self.by_subject: dict[str, str] = {}
+
+    def __len__(self) -> int:
+        return len(self.by_subject)
+
+    def __contains__(self, word: str) -> bool:
+        return bool(self.by_subject) and self._subject(word) in self.by_subject
+
+    def __getitem__(self, word: str) -> str:
+        return self.by_subject[self._subject(word)]
+
+    def get(self, word: str) -> str | None:
+        return self.by_subject.get(self._subject(word)) if self.by_subject else None
+
+
+class Growth:
+    """What decisions add to one version of a thesaurus."""
+
+    def __init__(self, source: Thesaurus, decisions: Iterable[Decision] = ()) -> None:
+        self.source = source
+        self.nodes: dict[str, Node] = {}
+        self.terms: dict[str, list[Term]] = {}
+        self.expansions: list[tuple[str, str]] = []
+        self.boundaries = HashedKeys("term")
+        self.rejected_terms = HashedKeys("term")
+        self.rejected_abbreviations = HashedKeys("abbreviation")
+        #: The decisions in force, by subject.
+        self.standing: dict[str, Decision] = {}
+        #: Those whose node or known term this version lacks. They wait, in case a later one has it again.
+        self.lapsed: dict[str, Decision] = {}
+        waiting = list(decisions)
+        while waiting:  # a decision may rest on a later one
+            left = [decision for decision in waiting if not self._add(decision)]
+            if len(left) == len(waiting):
+                self.lapsed = {decision.subject: decision for decision in left}
+                break
+            waiting = left
+
+    def has_node(self, id: str) -> bool:
+        return id in self.source.nodes or id in self.nodes
+
+    def entries(self, key: str) -> list[Term]:
+        return self.source.by_key.get(key, []) + self.terms.get(key, [])
+
+    def _add(self, decision: Decision) -> bool:
+        """Apply a decision, unless what it rests on is missing. Return whether it stands."""
+        action, subject, text, key, node, target = decision[:6]
+        if action == "node":
+            if node not in self.source.nodes:
+                if target and not self.has_node(target):
+                    return False
+                self.nodes[node] = Node(node, text, (target,) if target else ())
+        elif action == "synonym":
+            variants = self.entries(spell(target).key)
+            if not variants:
+                return False
+            for known in [term for term in variants if term.text == target] or variants:
+                self._add_term(Term(text, known.node, key, known.id, known.preferred or known.text))
+        elif action in ("accept", "boundary"):
+            if self.has_node(node):
+                self._add_term(Term(text, node, key))
+            elif action == "accept" or node or not self.entries(key):
+                return False
+            if action == "boundary":
+                self.boundaries.by_subject[subject] = text
+        elif action == "expand":
+            self.expansions += [(text, long) for long in target.split("|")]
+        else:
+            rejected = self.rejected_terms if action == "reject" else self.rejected_abbreviations
+            rejected.by_subject[subject] = ""
+        self.standing[subject] = decision
+        return True
+
+    def _add_term(self, term: Term) -> None:
+        if not any(known.node == term.node and known.text == term.text for known in self.entries(term.key)):
+            self.terms.setdefault(term.key, []).append(term)
+
+    def _added_terms(self) -> list[Term]:
+        return [term for terms in self.terms.values() for term in terms]
+
+    def thesaurus(self) -> Thesaurus:
+        """Return the source with the new nodes and terms."""
+        if not self.nodes and not self.terms:
+            return self.source
+        nodes = [*self.source.nodes.values(), *self.nodes.values()]
+        return Thesaurus(nodes, self.source.terms + self._added_terms())
+
+    def changes(self) -> Thesaurus:
+        """Return only the new terms and nodes, with the nodes above them, so that it loads by itself."""
+        nodes, terms = self.source.nodes | self.nodes, self._added_terms()
+        needed: set[str] = set()
+        level = {term.node for term in terms} | set(self.nodes)
+        while level:
+            needed |= level
+            level = {parent for id in level for parent in nodes[id].parents} - needed
+        return Thesaurus([node for id, node in nodes.items() if id in needed], terms)
+
+
+def unused_nodes(decisions: Iterable[Decision]) -> list[Decision]:
+    """Return the decisions that made a node with no reviewed term in or below it."""
+    decisions = list(decisions)
+    made = {decision.node: decision for decision in decisions if decision.action == "node"}
+    for decision in decisions if made else ():
+        node = decision.node if decision.action != "node" else ""
+        while node in made:
+            node = made.pop(node).target
+    return list(made.values())
