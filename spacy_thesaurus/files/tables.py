@@ -1,0 +1,198 @@
+"""CSV, TSV and Excel tables: read under whichever row is their header, and written safely."""
+
+import csv
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+from ..errors import InputError
+from .columns import Column, find_columns
+from .delimited import DELIMITERS, Row, delimited_rows, guard, unguard
+from .options import FileOptions
+from .source import Source, StrPath, split_lines
+from .workbooks import read_sheets, write_workbook
+
+#: How many known columns a row names: 0 if it cannot be the header.
+HeaderScore = Callable[[list[str]], int]
+
+_TITLE_ROWS = 30
+
+
+@dataclass
+class Table:
+    name: str
+    #: `line` or, in a workbook, `row`.
+    unit: str
+    #: Empty if no row is a header.
+    header: list[str]
+    header_line: int
+    #: The first few of the rows that `rows` yields.
+    first_rows: list[Row]
+    _other_rows: Iterator[Row]
+
+    def origin(self, line: int) -> str:
+        return f"{self.name}, {self.unit} {line}"
+
+    def rows(self, *, needed: int = 0) -> Iterator[Row]:
+        """Yield the rows, each as wide as the header. A line must have at least `needed` cells."""
+        width = len(self.header)
+        for line, cells in chain(self.first_rows, self._other_rows):
+            if len(cells) != width:
+                if self.unit == "line" and (len(cells) < needed or any(map(str.strip, cells[width:]))):
+                    raise InputError(
+                        f"{self.origin(line)} has {len(cells)} cells, and the header has {width}. Complete the "
+                        "row, or put quotes around a cell that holds the separator or a line break."
+                    )
+                cells = cells[:width] + [""] * (width - len(cells))
+            if cells != self.header:  # files that were joined repeat their header
+                yield line, cells
+
+    def records(self, positions: Mapping[str, int]) -> Iterator[tuple[str, dict[str, str]]]:
+        """Yield each row's origin and its trimmed values by role."""
+        for line, cells in self.rows():
+            yield self.origin(line), {role: unguard(cells[at].strip()) for role, at in positions.items()}
+
+    def number_columns(self) -> None:
+        """Give a table without a header the names 1, 2, 3."""
+        self.header = [str(n + 1) for n in range(max(len(cells) for _, cells in self.first_rows))]
+
+
+def read_tables(source: Source, score: HeaderScore, options: FileOptions) -> Iterator[Table]:
+    """Yield the file's table, or one for each sheet. Empty ones are left out."""
+    if options.no_header:
+        score = lambda cells: 0  # noqa: E731
+    if source.is_workbook:
+        grids = (
+            (f"{source.name}, sheet {title}", "row", rows)
+            for title, rows in read_sheets(source, options.sheet)
+        )
+    else:
+        rows = (
+            delimited_rows(source.lines(), _delimiter(source, score), source.name)
+            if source.head()
+            else iter(())
+        )
+        grids = (grid for grid in [(source.name, "line", rows)])
+    for name, unit, rows in grids:
+        if first := list(islice(rows, _TITLE_ROWS)):
+            ranks = [_rank(cells, score) for _, cells in first]
+            at = ranks.index(max(ranks))
+            if ranks[at][0]:
+                line, header = first[at]
+                yield Table(name, unit, [cell.strip() for cell in header], line, first[at + 1 :], rows)
+            else:
+                table = Table(name, unit, [], first[0][0], first, rows)
+                if options.no_header:
+                    table.number_columns()
+                yield table
+
+
+def _rank(cells: list[str], score: HeaderScore) -> tuple[int, bool]:
+    return score(cells), sum(map(bool, cells)) > 1
+
+
+def _first_rows(source: Source, delimiter: str) -> list[list[str]]:
+    found = []
+    with suppress(InputError):  # the wrong delimiter breaks the quoting, and so may the block's end
+        for _, cells in islice(delimited_rows(split_lines(source.head()), delimiter, ""), _TITLE_ROWS):
+            found.append(cells)
+    return found
+
+
+def _delimiter(source: Source, score: HeaderScore) -> str:
+    """Return the delimiter that gives the best header or, without one, that splits the most rows."""
+
+    def merit(delimiter: str) -> tuple[tuple[int, bool], int]:
+        rows = _first_rows(source, delimiter)
+        best = max((_rank(cells, score) for cells in rows), default=(0, False))
+        return best, 0 if best[0] else sum(len(cells) > 1 for cells in rows)
+
+    return max(("\t" if source.suffix in (".tsv", ".tab", ".txt") else "") + DELIMITERS, key=merit)
+
+
+def header_score(columns: Mapping[str, Column], required: Collection[str]) -> HeaderScore:
+    def score(cells: list[str]) -> int:
+        found = find_columns(cells, columns)
+        return len(found) if all(role in found for role in required) else 0
+
+    return score
+
+
+def read_records(
+    path: StrPath,
+    columns: Mapping[str, Sequence[str]],
+    *,
+    required: Collection[str],
+    options: FileOptions | None = None,
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each row's origin and values. `columns` maps a role to its other headers; absent ones are ""."""
+    options = options or FileOptions()
+    source = Source(path, options.encoding)
+    wanted = {role: Column((role, *headers)) for role, headers in columns.items()}
+    absent = dict.fromkeys(columns, "")
+    tables = 0
+    for table in read_tables(source, header_score(wanted, required), options):
+        if table.header:
+            tables += 1
+            for origin, values in table.records(find_columns(table.header, wanted)):
+                yield origin, absent | values
+    if not tables:
+        raise InputError(
+            f"{source.name}, line 1: no header row was found. Add one with {', '.join(required)}."
+        )
+
+
+def write_table(
+    path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]], *, format: str | None = None
+) -> None:
+    """Write `csv`, `tsv` or `xlsx`, by default as the name ends, so that no cell can run as a formula.
+
+    A file appears whole or not at all, for its owner alone. `-` is standard output.
+    """
+    format = format or Path(path).suffix.lower().lstrip(".") or "csv"
+    if format not in ("csv", "tsv", "xlsx"):
+        raise InputError(
+            f"{path}: a table cannot be written as {format}. End the name in .csv, .tsv or .xlsx."
+        )
+    with replacing(path) as file:
+        if format == "xlsx":
+            write_workbook(file, header, rows)
+            return
+        # Without a byte-order mark, Excel opens a CSV file as CP932.
+        text = io.TextIOWrapper(file, "utf-8-sig" if format == "csv" else "utf-8", "replace", newline="")  # type: ignore[type-var]
+        try:
+            writer = (
+                csv.writer(text) if format == "csv" else csv.writer(text, "excel-tab", lineterminator="\n")
+            )
+            for row in chain([header], rows):
+                writer.writerow([guard(cell) if isinstance(cell, str) else cell for cell in row])
+        finally:
+            text.detach()
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[IO[bytes]]:
+    """Yield a private draft, which becomes `path` if the block ends well. `-` is standard output."""
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        return
+    target = Path(path).resolve()
+    try:
+        handle, draft = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                yield file
+            os.replace(draft, target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written ({error.strerror}). Check its folder and free space."
+        ) from None

@@ -1,0 +1,120 @@
+"""What a reader has found so far, and the checks that make a thesaurus of it."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from ...errors import InputError, LimitError
+from ..tree import Node, Term, Thesaurus
+
+#: WordNet, the deepest in common use, has 20 levels.
+MAX_DEPTH = 100
+MAX_TERM_CHARACTERS = 1_000
+
+
+@dataclass(slots=True)
+class _Entry:
+    origin: str
+    label: str = ""
+    label_en: str = ""
+    #: Each parent, with where it was named.
+    parents: dict[str, str] = field(default_factory=dict)
+
+
+class Draft:
+    def __init__(self, name: str) -> None:
+        #: The file that lists the nodes, for messages.
+        self.name = name
+        self.nodes: dict[str, _Entry] = {}
+        self._terms: dict[tuple[str, str, str, str], str] = {}
+
+    def add_node(
+        self, id: str, origin: str, *, parent: str = "", label: str = "", label_en: str = ""
+    ) -> None:
+        """Add a node, or add a parent to it. Its first labels stand."""
+        entry = self.nodes.get(id) or self.nodes.setdefault(id, _Entry(origin))
+        entry.label = entry.label or label
+        entry.label_en = entry.label_en or label_en
+        if parent:
+            entry.parents.setdefault(parent, origin)
+
+    def add_term(self, text: str, node: str, origin: str, *, id: str = "", preferred: str = "") -> None:
+        if len(text) > MAX_TERM_CHARACTERS:
+            raise LimitError(
+                f"{origin}: a term is longer than the limit of {MAX_TERM_CHARACTERS:,} characters. "
+                "Check that this is the column of terms, and that its quotes are closed."
+            )
+        self._terms.setdefault((text, node, id, preferred), origin)
+
+    def finish(self) -> Thesaurus:
+        """Return the thesaurus, or raise an error that names the first fault's file, line and id."""
+        for entry in self.nodes.values():
+            for parent, origin in entry.parents.items():
+                self._require_node(parent, "parent", origin)
+        self._check_depths()
+        terms: dict[tuple[str, str], Term] = {}
+        for (text, node, id, preferred), origin in self._terms.items():
+            self._require_node(node, "node", origin)
+            term = Term.of(text, node, id, preferred)
+            if term.text:
+                terms.setdefault((term.text, node), term)
+        if not terms:
+            raise InputError(
+                f"{self.name} yields no term. Check that it is a thesaurus and that it lists terms."
+            )
+        nodes = (
+            Node(id, e.label or e.label_en or id, tuple(e.parents), e.label_en)
+            for id, e in self.nodes.items()
+        )
+        return Thesaurus(nodes, terms.values())
+
+    def _require_node(self, id: str, role: str, origin: str) -> None:
+        if id not in self.nodes:
+            raise InputError(f"{origin}: {role} {quoted(id)} is not in {self.name}. {self._remedy(id)}")
+
+    def _remedy(self, id: str) -> str:
+        for known in self.nodes:
+            if known.strip("0") == id.strip("0"):
+                return f"Did you mean {quoted(known)}? A spreadsheet drops zeros unless the column is text."
+        close = get_close_matches(id[:100], self.nodes, n=1)
+        return (
+            f"Did you mean {quoted(close[0])}? If not, add that node."
+            if close
+            else "Add that node, or correct the id."
+        )
+
+    def _check_depths(self) -> None:
+        """Walk up from each node, without recursion, and stop at a cycle or a path past the limit."""
+        depths: dict[str, int] = {}
+        for start in self.nodes:
+            trail = {} if start in depths else {start: iter(self.nodes[start].parents)}
+            while trail:
+                id = next(reversed(trail))
+                entry = self.nodes[id]
+                parent = next((parent for parent in trail[id] if parent not in depths), None)
+                if parent is None:
+                    trail.popitem()
+                    depths[id] = 1 + max(map(depths.__getitem__, entry.parents), default=0)
+                    if depths[id] > MAX_DEPTH:
+                        raise too_deep(entry.origin, id)
+                elif parent in trail:
+                    cycle = [*trail][[*trail].index(parent) :]
+                    steps = [*map(quoted, cycle[:8]), *["…"] * (len(cycle) > 8), quoted(parent)]
+                    raise InputError(
+                        f"{entry.parents[parent]}: parent {quoted(parent)} of node {quoted(id)} makes a cycle "
+                        f"({' → '.join(steps)}). Remove one of these links; a root has no parent."
+                    )
+                else:
+                    trail[parent] = iter(self.nodes[parent].parents)
+
+
+def too_deep(origin: str, id: str) -> LimitError:
+    return LimitError(
+        f"{origin}: node {quoted(id)} lies deeper than the limit of {MAX_DEPTH} levels. "
+        "Check its parents, or flatten that branch."
+    )
+
+
+def quoted(id: str) -> str:
+    """Return an id for a message: on one line, and short even if a wrong column was taken for ids."""
+    shown = "".join(character if character.isprintable() else " " for character in id[:80])
+    return f'"{shown}…"' if len(id) > 80 else f'"{shown}"'
