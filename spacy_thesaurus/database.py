@@ -77,7 +77,9 @@ class Database:
             if not hasattr(error, "sqlite_errorcode"):
                 raise
             damaged = f"is damaged ({error}). Restore it from a backup"
-            raise ModelError(f"{self.path} {_REMEDIES.get(error.sqlite_errorcode & 0xFF, damaged)}.") from None
+            raise ModelError(
+                f"{self.path} {_REMEDIES.get(error.sqlite_errorcode & 0xFF, damaged)}."
+            ) from None
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -123,6 +125,11 @@ class Database:
         path.touch(mode=0o600, exist_ok=False)
         with self._connection() as db, closing(sqlite3.connect(path)) as copy:
             db.backup(copy)
+
+    def check(self) -> None:
+        with self.reading() as db:
+            if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise ModelError(f"{self.path} is damaged. Restore it from a backup.")
 
     def scrub(self) -> None:
         """Rewrite the file and empty its journal, so that nothing deleted lingers in either."""

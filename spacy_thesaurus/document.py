@@ -1,5 +1,6 @@
 """A note, and the pseudonyms under which a model knows it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -14,6 +15,11 @@ def pseudonym(kind: str, value: str) -> str:
     """Return a 128-bit hash in hex. It has no secret, so that models made apart can be merged."""
     data = value.encode("utf-8", "surrogatepass")
     return blake2b(data, digest_size=16, person=kind.encode()).hexdigest()
+
+
+def ledger_keys(id: str) -> list[str]:
+    """Return the ledger keys that an id may mean. A note without an id is shown by the hash of its text."""
+    return [pseudonym("id", id), *([id] if re.fullmatch("[0-9a-f]{32}", id) else [])]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,237 @@
+"""Normalised text to tokens, each with a letter for its part in the grammar.
+
+N noun      V verbal noun   A adjectival noun   T time word   P prefix   S suffix   U counter
+H name      L Latin form    + joins two words   D value       r pronoun or formal noun
+v verb      w verb stem that may be a noun      j adjective   s する     h ある, いる and their like
+e なし, (-) k verb of a compound particle       i いう        x auxiliary
+q が, を    c other case particle   o と        t は, も      n の       a や, および
+G て        g other particle        b adverb    . , _ ( ) m   sentence end, comma, space, brackets, mark
+"""
+
+import re
+from functools import lru_cache
+
+from sudachipy import Morpheme
+
+from . import lexicon
+from .latin import STRETCH, UNIT, is_heading
+from .sudachi import dictionary, pieces, tokenizer
+
+
+class Token:
+    """A word, shared by all its occurrences. It compares by identity, which makes a quick cache key."""
+
+    __slots__ = ("is_oov", "kind", "lemma", "pos", "size", "surface")
+
+    def __init__(
+        self,
+        surface: str,
+        kind: str,
+        lemma: str = "",
+        pos: tuple[str, ...] = ("*",) * 6,
+        is_oov: bool = False,
+    ) -> None:
+        self.surface, self.kind, self.pos, self.is_oov = surface, kind, pos, is_oov
+        self.lemma = lemma or surface
+        self.size = len(surface)
+
+
+_MARKS = {
+    **dict.fromkeys("。.!?;→⇒•●○■□◆◇※【】", "."),
+    **dict.fromkeys("、,", ","),
+    **dict.fromkeys("・/", "a"),
+    **dict.fromkeys("(「『[<〈《〔", "("),
+    **dict.fromkeys(")」』]>〉》〕", ")"),
+    **dict.fromkeys(":=", "_"),
+}
+_PARTICLES = {"が": "q", "を": "q", "と": "o", "の": "n"}
+_CONJUNCTIONS = {"および", "及び", "または", "又は", "ならびに", "並びに", "あるいは", "もしくは", "ないし"}
+_AUXILIARY_VERBS = {
+    "有る",
+    "居る",
+    "おる",
+    "仕舞う",
+    "来る",
+    "行く",
+    "置く",
+    "貰う",
+    "下さる",
+    "頂く",
+    "呉れる",
+}
+_PARTICLE_VERBS = {
+    "つい",
+    "よっ",
+    "より",
+    "よる",
+    "よれ",
+    "おい",
+    "おけ",
+    "対し",
+    "対する",
+    "関し",
+    "関する",
+    "とっ",
+}
+_EXISTENCE = {
+    **dict.fromkeys(("なし", "無し", "ナシ"), ("e", "無い")),
+    **dict.fromkeys(("あり", "有り", "アリ"), ("h", "有る")),
+}
+_HAS_LETTER = re.compile(r"[ぁ-ゖァ-ヺ\u3400-\u9fff\U00020000-\U0003ffff]").search
+_KATAKANA = re.compile("[ァ-ー]+").fullmatch
+_ENGLISH = re.compile("[A-Za-z][a-z]{2,}|of|in").fullmatch
+
+
+def _noun_kind(surface: str, pos: tuple[str, ...]) -> str:
+    if surface in lexicon.FORMAL_NOUNS or pos[1] == "助動詞語幹":
+        return "r"
+    if surface in lexicon.MORE_TIMES or (
+        pos[2] == "副詞可能" and len(surface) > 1 and surface not in lexicon.NOT_TIMES
+    ):
+        return "T"
+    if pos[1] == "数詞":
+        return "D"
+    if pos[2] == "人名" and surface not in lexicon.NOT_NAMES:
+        return "H"
+    return {"サ変可能": "V", "サ変形状詞可能": "V", "助数詞可能": "U"}.get(pos[2], "N")
+
+
+def _verb_kind(surface: str, lemma: str, pos: tuple[str, ...]) -> str:
+    if lemma in ("為る", "出来る", "致す", "為さる"):
+        return "s"
+    if surface in _PARTICLE_VERBS:
+        return "k"
+    if lemma in _AUXILIARY_VERBS:
+        return "h"
+    if lemma == "言う":
+        return "i"
+    return "w" if pos[5] == "連用形-一般" and len(surface) > 1 and surface[-1] in "みれきりえ" else "v"
+
+
+def _particle_kind(surface: str, pos: tuple[str, ...]) -> str:
+    if pos[1] == "格助詞" or surface == "まで":
+        return _PARTICLES.get(surface, "c")
+    if pos[1] == "接続助詞" and surface in ("て", "で"):
+        return "G"
+    return "t" if pos[1] == "係助詞" else "a" if surface == "や" else "g"
+
+
+def _kind(surface: str, lemma: str, pos: tuple[str, ...]) -> str:
+    if not _HAS_LETTER(surface):
+        if "\n" in surface or "\r" in surface:
+            return "."
+        return "_" if surface.isspace() else _MARKS.get(surface[0], "m")
+    match pos[0]:
+        case _ if surface in _CONJUNCTIONS:
+            return "a"
+        case "名詞":
+            return _noun_kind(surface, pos)
+        case "動詞":
+            return _verb_kind(surface, lemma, pos)
+        case "助詞":
+            return _particle_kind(surface, pos)
+        case "形容詞":
+            return "e" if lemma == "無い" else "j"
+        case "形状詞":
+            return "x" if pos[1] == "助動詞語幹" else "A"
+        case "接尾辞":
+            return "x" if pos[1] in ("動詞的", "形容詞的") else "S"
+        case "記号" if _KATAKANA(surface):
+            return "N"
+    return {"助動詞": "x", "接頭辞": "P", "代名詞": "r", "補助記号": "m"}.get(pos[0], "b")
+
+
+def _token(word: Morpheme) -> Token:
+    surface, lemma, pos = word.raw_surface(), word.normalized_form(), word.part_of_speech()
+    if surface[:1] == _MASK:
+        return Token(surface, _MASK)
+    kind, lemma = _EXISTENCE.get(surface) or (_kind(surface, lemma, pos), lemma)
+    return Token(surface, kind, lemma, pos, word.is_oov())
+
+
+@lru_cache(maxsize=1 << 15)
+def _stretch_token(surface: str, group: str | None) -> Token:
+    match group:
+        case "latin" if len(surface) > 10 and sum(map(str.isdigit, surface)) > 3:
+            return Token(surface, "D", "#")  # an identifier
+        case "latin":
+            entries = (
+                dictionary().lookup(surface.lower()) if surface.istitle() and 3 < len(surface) < 30 else ()
+            )
+            names = [entry.part_of_speech() for entry in entries]
+            if names and all(pos[2] == "人名" for pos in names):
+                return Token(surface, "H", pos=names[0])
+            return Token(surface, "L")
+        case "value":
+            unit = UNIT.search(surface)
+            return Token(surface, "D", f"#{unit[0].lower() if unit else ''}")
+        case "sign":
+            return Token(surface, "e", "疑う" if "±" in surface else "有る" if "+" in surface else "無い")
+        case "ordinal":
+            return Token(surface, "P")
+    return Token(surface, "." if group == "heading" else "m")
+
+
+# Each Latin form or value is hidden from Sudachi behind this letter, which no dictionary word holds.
+_MASK = "Ж"
+_TOKENS: dict[tuple[int, str], Token] = {}
+_MAX_TOKENS = 1 << 17
+_JOINERS = {surface: Token(surface, "+") for surface in " ・="}
+_JOINABLE = re.compile("(?<=[NVH])[a_](?=[NVH])|(?<=[LH])_(?=[LH])")
+
+
+def tokenize(text: str) -> tuple[list[Token], str]:
+    """Return tokens that cover a normalised text exactly, and their kinds as one string."""
+    hidden: list[Token] = []
+
+    def mask(match: re.Match[str]) -> str:
+        surface = match[0]
+        heading = surface[0] in "SOAP" and is_heading(text, match.start())
+        hidden.append(_stretch_token(surface, "heading" if heading else match.lastgroup))
+        return _MASK
+
+    if len(_TOKENS) > _MAX_TOKENS:
+        _TOKENS.clear()
+    known, sudachi = _TOKENS.get, tokenizer("C")
+    tokens = [
+        known(identity := (word.word_id(), word.raw_surface())) or _TOKENS.setdefault(identity, _token(word))
+        for piece in pieces(STRETCH.sub(mask, text))
+        for word in sudachi.tokenize(piece)
+    ]
+    if hidden:
+        tokens = _unmasked(tokens, hidden)
+    kinds = "".join([token.kind for token in tokens])
+    joined = [found.start() for found in _JOINABLE.finditer(kinds) if _joins(tokens, found.start())]
+    if not joined:
+        return tokens, kinds
+    for index in joined:
+        tokens[index] = _JOINERS[tokens[index].surface]
+    return tokens, "".join([token.kind for token in tokens])
+
+
+def _unmasked(tokens: list[Token], hidden: list[Token]) -> list[Token]:
+    kinds = "".join([token.kind for token in tokens])
+    whole: list[Token] = []
+    done = used = 0
+    while (index := kinds.find(_MASK, done)) >= 0:
+        count = tokens[index].size
+        whole += tokens[done:index]
+        whole += hidden[used : used + count]
+        done, used = index + 1, used + count
+    return whole + tokens[done:]
+
+
+def _joins(tokens: list[Token], index: int) -> bool:
+    """Return whether this space or dot is inside a term (`free air`, `ギラン・バレー`), not between two."""
+    before, joiner, after = tokens[index - 1 : index + 2]
+    if joiner.surface == " ":
+        return bool(_ENGLISH(before.surface) and _ENGLISH(after.surface))
+    if joiner.surface not in _JOINERS or not (_KATAKANA(before.surface) and _KATAKANA(after.surface)):
+        return False
+    following = tokens[index + 2].surface if index + 2 < len(tokens) else ""
+    return (
+        "H" in (before.kind, after.kind)
+        or after.surface in lexicon.PRODUCT_ENDINGS
+        or following in ("病", "症候群", "法", "分類", "反射")
+        or len(dictionary().lookup((before.surface + after.surface)[:60])) > 0
+    )
