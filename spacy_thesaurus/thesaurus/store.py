@@ -155,7 +155,7 @@ class ThesaurusStore(Database):
                     raise DecisionError("This term has two different decisions. Keep one.", subject)
                 if earlier and not replace:
                     raise DecisionError(
-                        f"{earlier.reviewer} already decided this otherwise ({earlier.action}, {earlier.at}). "
+                        f"{earlier.reviewer} decided this otherwise at {earlier.at} ({earlier.action}). "
                         "Undo or replace that decision.",
                         subject,
                     )
@@ -221,9 +221,10 @@ class ThesaurusStore(Database):
         with self._connection() as db:
             if not db.in_transaction:
                 (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
-                db.executescript(
-                    f"PRAGMA busy_timeout=100; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout={patience}"
-                )
+                try:
+                    db.executescript("PRAGMA busy_timeout=100; PRAGMA wal_checkpoint(TRUNCATE)")
+                finally:
+                    db.execute(f"PRAGMA busy_timeout={patience}")
 
 
 def _hash(value: Any) -> str:

@@ -1,0 +1,194 @@
+"""The page's requests, and their answers as JSON."""
+
+from bisect import bisect_right
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..analysis import normalise, spell
+from ..annotator import Entry
+from ..thesaurus.decisions import MAX_CHARACTERS, Decision
+from .choices import Choice, Verb
+from .outline import View
+from .queue import Filter, Queue, Row, Shown
+from .session import Session
+
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+MAX_ROWS = 200
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        raise NotImplementedError
+
+
+class Page(Request):
+    status: Shown = "open"
+    branch: str = ""
+    text: Text = ""
+    confidence: float = Field(0.0, ge=0, le=1)
+    #: The documents and key of the last row already shown.
+    after: tuple[int, str] | None = None
+    limit: int = Field(50, ge=0, le=MAX_ROWS)
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        wanted = Filter(self.status, self.branch, self.text, self.confidence)
+        rows = queue.select(wanted)
+        start = bisect_right(rows, (-self.after[0], self.after[1]), key=Row.position) if self.after else 0
+        shown = rows[start : start + self.limit]
+        queue.propose(shown)
+        return {
+            "rows": [_row(queue, row) for row in shown],
+            "total": len(rows),
+            "more": start + self.limit < len(rows),
+            "progress": queue.progress(),
+            "reviewer": session.reviewer,
+            "model": queue.model.path.resolve().name,
+            "learned": bool(queue.rows),
+        } | _tally(session, queue)
+
+
+class Detail(Request):
+    term: Text
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        text = normalise(self.term).strip()
+        key, view = spell(text).key, queue.outline.view
+        row = queue.by_key.get(key)
+        examples = [example._asdict() for example in session.examples.of(text)] if session.examples else None
+        found: View = {
+            "examples": examples,
+            "known": [view(node) for node in dict.fromkeys(term.node for term in queue.growth.entries(key))],
+        }
+        if found["known"] or not key:
+            return found | {"nodes": [], "expansions": None, "contexts": [], "neighbours": []}
+        (finding,) = queue.explain([text], evidence=True)
+        placement, expansion, _ = finding
+        if row and row.text == text:
+            row.proposal, row.fresh = finding.proposal(), True
+            found["row"] = _row(queue, row)
+        explanation = placement.get("explanation", {})
+        return found | {
+            "nodes": _options(queue, placement),
+            "subtrees": {step["node"]: step.get("probability") for step in explanation.get("path", [])},
+            "expansions": expansion and expansion["candidates"],
+            "read_as": placement.get("read_as"),
+            "outside": placement["probability"] if placement["status"] == "outside" else None,
+            "contexts": explanation.get("contexts", []),
+            "neighbours": [near | {"node": view(near["node"])} for near in explanation.get("neighbours", [])],
+        }
+
+
+class Children(Request):
+    parent: str = ""
+    including: str = ""
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        return queue.outline.children(self.parent, self.including)
+
+
+class Nodes(Request):
+    text: Text
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        return {"nodes": queue.outline.search_nodes(self.text)}
+
+
+class Terms(Request):
+    text: Text
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        return {"terms": queue.outline.search_terms(self.text)}
+
+
+class Chosen(BaseModel):
+    term: Text
+    verb: Verb
+    node: str = ""
+    text: Text = ""
+    abbreviation: bool = False
+
+
+class Decide(Request):
+    choices: list[Chosen] = Field(max_length=MAX_ROWS)
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        decisions = [each for chosen in self.choices for each in Choice(**dict(chosen)).decisions()]
+        made = queue.model.curation.decide(decisions, session.reviewer)
+        if step := [decision.subject for decision in made if decision.action != "node"]:
+            session.steps.append(step)
+        return _changed(session, queue, decisions)
+
+
+class Undo(Request):
+    """Takes back the decisions on one term, whoever made them, or else this sitting's last step."""
+
+    term: Text | None = None
+
+    def answer(self, session: Session, queue: Queue) -> View:
+        if self.term is None:
+            subjects = session.steps[-1] if session.steps else []
+        else:
+            row = queue.by_key.get(spell(normalise(self.term).strip()).key)
+            subjects = [row.subject, row.short_subject] if row else []
+        undone = queue.model.curation.undo(subjects)
+        gone = set(subjects)
+        session.steps = [rest for step in session.steps if (rest := [s for s in step if s not in gone])]
+        return _changed(session, queue, undone)
+
+
+REQUESTS: dict[str, type[Request]] = {
+    request.__name__.lower(): request for request in Request.__subclasses__()
+}
+
+
+def _tally(session: Session, queue: Queue) -> View:
+    return {"decided": len(queue.growth.standing) - len(queue.growth.nodes), "undoable": len(session.steps)}
+
+
+def _changed(session: Session, queue: Queue, decisions: list[Decision]) -> View:
+    """Return the rows that these decisions were about, as they now stand."""
+    queue.follow_decisions()
+    subjects, keys = {decision.subject for decision in decisions}, {decision.key for decision in decisions}
+    rows = [r for r in queue.rows if r.subject in subjects or r.short_subject in subjects or r.key in keys]
+    for row in rows:
+        row.fresh = False
+    queue.propose(rows)
+    return {"rows": [_row(queue, row) for row in rows]} | _tally(session, queue)
+
+
+def _row(queue: Queue, row: Row) -> View:
+    growth, proposal = queue.growth, row.proposal
+    view: View = {
+        "key": row.key,
+        "text": row.text,
+        "documents": row.documents,
+        "open": queue.is_open(row),
+        "not_abbreviation": row.text in growth.rejected_abbreviations,
+    }
+    if proposal:
+        view |= {"status": proposal.status, "probability": proposal.probability}
+        if proposal.best:
+            view |= (
+                {"expansion": proposal.best}
+                if proposal.is_expansion
+                else {"node": queue.outline.view(proposal.best)}
+            )
+    if decision := queue.decision(row) or growth.lapsed.get(row.subject):
+        shown: dict[str, Any] = decision._asdict()
+        entries = growth.entries(decision.key) if decision.action != "expand" else []
+        node = decision.node or (entries[0].node if entries else "")
+        view["decision" if decision.subject in growth.standing else "lapsed"] = {
+            name: shown[name] for name in ("action", "text", "target", "reviewer", "at")
+        } | {"node": queue.outline.view(node) if node else None}
+    return view
+
+
+def _options(queue: Queue, placement: Entry) -> list[View]:
+    """Return the candidates and then, if it is none of them, the broader node that the model is sure of."""
+    options = {each["node"]: {"probability": each["probability"]} for each in placement["candidates"]}
+    if placement["node"] is not None:
+        options.setdefault(placement["node"], {"probability": placement["probability"], "broader": True})
+    return [queue.outline.view(id) | option for id, option in options.items() if queue.growth.has_node(id)]

@@ -1,0 +1,20 @@
+import { word } from "./words.js";
+
+/** Returns the server's answer, or throws an Error whose message can be shown. */
+export async function ask(name, request = {}) {
+  const response = await fetch(`api/${name}`, { method: "POST", body: JSON.stringify(request) }).catch(() => null);
+  if (!response || response.status === 403) throw new Error(word("offline"));
+  if (response.ok) return response.json();
+  const answer = await response.json().catch(() => ({ error: response.statusText }));
+  throw new Error(word("failed", answer.error));
+}
+
+/** Returns an `ask` whose answer is null when a later question has overtaken it. */
+export function latestOnly() {
+  let asked = 0;
+  return async (name, request) => {
+    const turn = ++asked;
+    const answer = await ask(name, request);
+    return turn === asked ? answer : null;
+  };
+}
