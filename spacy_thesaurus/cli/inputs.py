@@ -24,7 +24,6 @@ NoteFiles = Annotated[
 _HELP = {
     "encoding": ("NAME", "Such as cp932. Default: found from the file."),
     "sheet": ("NAME", "Excel sheet. Default: each one with a known header."),
-    "no_header": (None, "The table has no header row: name its columns by number."),
     "text_column": ("COLUMN", "The note's text. Default: text, 本文 or the like."),
     "id_column": ("COLUMN", "The note's id. Default: id, 文書ID or the like."),
     "patient_column": ("COLUMN", "The patient. Default: patient_id, 患者ID or the like."),

@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-_SEPARATORS = re.compile(r"[\s_\-.\ufeff\u200b]+|^[#*\"]+|[*:\"]+$")
+from ..errors import InputError
+
+_SEPARATORS = re.compile(r"[\s_\-‐−.\ufeff\u200b]+|^[#*\"]+|[*:\"]+$")
 
 
 @lru_cache(maxsize=4096)
@@ -18,7 +20,7 @@ def header_key(header: str) -> str:
 class Column(NamedTuple):
     #: Its usual headers, the surest first.
     headers: Sequence[str]
-    #: The header or number that the user gave, which replaces those.
+    #: The header that the user gave, which replaces those.
     named: str | None = None
 
 
@@ -36,11 +38,18 @@ def find_columns(header: Sequence[str], columns: Mapping[str, Column]) -> dict[s
             found[role] = header.index(named)
         elif header_key(named) in positions:
             found[role] = positions[header_key(named)]
-        elif named.isdecimal() and 1 <= int(named) <= len(header):
-            found[role] = int(named) - 1
     for role, (headers, named) in columns.items():
         for key in map(header_key, headers if named is None else ()):
             if key in positions and positions[key] not in found.values():
                 found[role] = positions[key]
                 break
     return found
+
+
+def require_named(columns: Mapping[str, Column], found: Mapping[str, int], origin: str) -> None:
+    """Refuse a column that the user named and the file lacks, which would otherwise be silently empty."""
+    for role, (_, named) in columns.items():
+        if named is not None and role not in found:
+            raise InputError(
+                f'{origin}: there is no column "{named}". Check its spelling against the header.'
+            )

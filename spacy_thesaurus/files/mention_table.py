@@ -1,9 +1,9 @@
 """Annotations as a table with one row a mention."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
-
-import orjson
 
 from ..document import Document
 from .source import StrPath
@@ -23,8 +23,6 @@ def write_mentions(path: StrPath, annotated: Iterable[Annotated], *, format: str
 
     The table streams, so its columns are those of the first document; others share `other_fields`.
     """
-    from itertools import chain
-
     annotated = iter(annotated)
     first = [pair for pair in [next(annotated, None)] if pair]
     fields = list(first[0][0].fields) if first else []
@@ -63,4 +61,4 @@ def _abbreviation(abbreviation: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _cell(value: object) -> object:
-    return orjson.dumps(value).decode() if isinstance(value, dict | list) else value
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value

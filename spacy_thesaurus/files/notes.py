@@ -1,16 +1,19 @@
-"""Notes from text files, folders, JSON Lines and tables, as a stream of documents."""
+"""Notes from files, folders and standard input, as one stream of documents."""
 
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..document import Document
-from ..errors import InputError
-from .columns import find_columns
-from .note_fields import document_of, note_columns, parse_json
+from ..document import MAX_NOTE_CHARACTERS, Document
+from ..errors import InputError, LimitError
+from .note_json import looks_like_json, read_json_notes
+from .note_tables import looks_like_table, read_table_notes
 from .options import NoteOptions
-from .source import Source, StrPath, is_stream, missing, printable
-from .tables import header_score, read_tables
+from .source import Source, StrPath, is_stream, missing, printable, suffix_of, warn
+from .tables import TABLE_SUFFIXES
+
+_JSON = (".jsonl", ".ndjson", ".json")
+_SUFFIXES = (".txt", *_JSON, *TABLE_SUFFIXES)
 
 
 class _Notes:
@@ -22,36 +25,60 @@ class _Notes:
             yield from _read(path, self._options)
 
 
-def read_notes(paths: Iterable[StrPath], options: NoteOptions | None = None) -> Iterable[Document]:
+def read_notes(paths: Iterable[StrPath] | StrPath, options: NoteOptions | None = None) -> Iterable[Document]:
     """Return the documents in order. They can be read again, unless a stream makes this an Iterator."""
     files: list[StrPath] = []
-    for path in paths:
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         if str(path) != "-" and not os.path.exists(path):
             raise missing(path)
-        files += sorted(p for p in Path(path).rglob("*") if p.is_file()) if os.path.isdir(path) else [path]
+        files += _files_in(path) if str(path) != "-" and os.path.isdir(path) else [path]
     notes = _Notes(files, options or NoteOptions())
     return iter(notes) if any(map(is_stream, files)) else notes
 
 
-def _read(path: StrPath, options: NoteOptions) -> Iterator[Document]:
+def _files_in(folder: StrPath) -> list[Path]:
+    """Return the note files at any depth, sorted. Hidden files and Excel's lock files are not notes."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{printable(error.filename)} cannot be listed ({error.strerror}). Check its owner.")
+
+    found: list[Path] = []
+    others: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        others += [path for name in folders if (path := Path(parent, name)).is_symlink()]
+        for path in (Path(parent, name) for name in names if not name.startswith((".", "~$"))):
+            (found if suffix_of(path) in _SUFFIXES and not is_stream(path) else others).append(path)
+    if not found:
+        raise InputError(
+            f"{printable(folder)} holds no notes. Their names must end in {', '.join(_SUFFIXES)}."
+        )
+    if others:
+        warn(f"Left out {len(others):,} that are not note files, such as {printable(min(others))}.")
+    return sorted(found)
+
+
+def _read(path: StrPath, options: NoteOptions) -> Iterable[Document]:
     source = Source(path, options.encoding)
-    if source.is_workbook or source.suffix in (".csv", ".tsv"):
-        columns = note_columns(options)
-        for table in read_tables(source, header_score(columns, ["text"]), options):
-            if "text" not in find_columns(table.header, columns):
-                raise InputError(f"{table.origin(1)}: no column of text. Name it with --text-column.")
-            for line, cells in table.rows():
-                yield document_of(dict(zip(table.header, cells, strict=True)), table.origin(line), options)
-    elif source.suffix != ".txt" and (source.suffix == ".jsonl" or source.head().lstrip().startswith("{")):
-        for number, text in enumerate(source.lines(), 1):
-            if not text.isspace():
-                try:
-                    record = parse_json(text)
-                except (ValueError, RecursionError):
-                    raise InputError(
-                        f"{source.origin(number)} is not valid JSON. Mend or remove it."
-                    ) from None
-                yield document_of(record, source.origin(number), options)
-    else:
-        id = None if is_stream(path) else options.id_prefix + printable(Path(path).resolve())
-        yield Document(source.whole_text(), id, origin=source.name)
+    if source.is_workbook or source.suffix in TABLE_SUFFIXES:
+        return read_table_notes(source, options)
+    if source.suffix in _JSON or (source.suffix != ".txt" and looks_like_json(source.head())):
+        return read_json_notes(source, options)
+    if (options.text_column and source.suffix != ".txt") or looks_like_table(source, options):
+        return read_table_notes(source, options)
+    text = _one_note(source)
+    if is_stream(path):
+        return [Document(text, origin=source.name)] if text else []
+    # The real path is the same from any working folder, and differs for two files of one name.
+    return [Document(text, options.id_prefix + printable(Path(path).resolve()), origin=source.name)]
+
+
+def _one_note(source: Source) -> str:
+    text = ""
+    for block in source.texts():
+        if len(text := text + block) > MAX_NOTE_CHARACTERS:
+            raise LimitError(
+                f"{source.name} is read as one note, and is longer than the limit of {MAX_NOTE_CHARACTERS:,} "
+                "characters. Split it or, if it holds a note a line or row, name it .jsonl, .csv or .tsv."
+            )
+    return text

@@ -1,6 +1,6 @@
 """What a user can say about a file where it does not speak for itself.
 
-A column is named by its header, or by its number from 1.
+A column is named by its header or, in a table without one, by its number from 1.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,12 @@ from dataclasses import dataclass
 class FileOptions:
     encoding: str | None = None
     sheet: str | None = None
-    no_header: bool = False
+
+    @property
+    def numbered(self) -> bool:
+        """Whether columns are named by number, which says that the table has no header."""
+        named = [value for name, value in vars(self).items() if name.endswith("_column") and value]
+        return any(name.isdecimal() for name in [*named, *getattr(self, "level_columns", ())])
 
 
 @dataclass(frozen=True, kw_only=True)

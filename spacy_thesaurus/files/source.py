@@ -3,13 +3,14 @@
 import codecs
 import gzip
 import io
+import logging
 import os
 import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,8 +20,14 @@ from .limits import MAX_LINE_CHARACTERS, check_expansion, check_whole_size, line
 StrPath = str | os.PathLike[str]
 
 _BLOCK_BYTES = 1 << 16
-_ENCODINGS = ["utf_8", "cp932", "euc_jp", "iso2022_jp", "utf_16", "utf_32"]
-_WHOLE_CHARACTERS = re.compile(rb"\A(?:\xff\xfe\0\0|\xff\xfe|\xfe\xff|.*[\0-\x20])", re.DOTALL)
+# In the order in which they are believed when the bytes fit several.
+_ENCODINGS = ["iso2022_jp", "utf_8", "cp932", "euc_jp", "utf_16", "utf_32"]
+# Under this, a word in CP932's half-width katakana can look more like Japanese when read as EUC-JP.
+_ENOUGH_TO_RANK_BYTES = 32
+_WIDE_MARK = re.compile(rb"\xff\xfe(?:\0\0)?|(?:\0\0)?\xfe\xff")
+# No byte below `0` is part of a longer character, so a run between two of them decodes by itself.
+_BOUNDARY = re.compile(rb"[\0-\x1a ]")
+_NOT_ASCII = re.compile(rb"[\x80-\xff][0-\xff]*|\x1b[^\n]*")
 _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "is an old (.xls, .doc) or password-protected Office file. Save it as .xlsx or CSV",
     b"%PDF-": "is a PDF. Save its text as a .txt file",
@@ -89,7 +96,7 @@ class Source:
         open_size = 0
         try:
             for text in _decoded(self.blocks, self._encoding):
-                if not started:
+                if text and not started:
                     text, started = text.lstrip("\ufeff"), True
                 # A CR at the very end may be half of a CRLF.
                 cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
@@ -97,14 +104,14 @@ class Source:
                     whole = "".join([*open_line, text[:cut]])
                     open_line, open_size = [], 0
                     yield self._without_nul(whole, line)
-                    line += _line_ends(whole)
+                    line += line_ends(whole)
                 open_line.append(text[cut:])
                 if (open_size := open_size + len(text) - cut) > MAX_LINE_CHARACTERS:
                     raise line_too_long(self.origin(line))
         except UnicodeDecodeError as error:
             before = "".join(open_line) + error.object[: error.start].decode(error.encoding, "replace")
             raise InputError(
-                f"{self.origin(line + _line_ends(before))}: these bytes are not {error.encoding} text. "
+                f"{self.origin(line + line_ends(before))}: these bytes are not {error.encoding} text. "
                 "Save the whole file as UTF-8, or name its encoding with --encoding."
             ) from None
         except (LookupError, UnicodeError):
@@ -115,12 +122,18 @@ class Source:
             yield self._without_nul("".join(open_line), line)
 
     def _without_nul(self, text: str, line: int) -> str:
-        if (at := text.find("\0")) >= 0:
+        # Database exports hold a stray NUL now and then; binary and wrongly decoded files hold many.
+        if (at := text.find("\0")) >= 0 and text.count("\0") > 2 + len(text) // 100:
             raise InputError(
-                f"{self.origin(line + _line_ends(text[:at]))}: a NUL byte shows that this is not text, or is "
+                f"{self.origin(line + line_ends(text[:at]))}: NUL bytes show that this is not text, or is "
                 "damaged. Save it as UTF-8, or use --encoding utf-16-le for UTF-16 without a byte-order mark."
             )
         return text
+
+
+def warn(message: str) -> None:
+    """Say what was left out of a file that is otherwise read."""
+    logging.getLogger("spacy_thesaurus").warning("Warning: %s", message)
 
 
 def printable(path: StrPath) -> str:
@@ -137,7 +150,7 @@ def split_lines(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
-def _line_ends(text: str) -> int:
+def line_ends(text: str) -> int:
     return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
@@ -146,8 +159,8 @@ def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
         # ASCII says nothing of the encoding, so the choice waits for the first other byte.
         for block in blocks:
             if not block.isascii() or b"\x1b" in block:
-                sample = block + next(blocks, b"")
-                encoding, blocks = _encoding_of(sample), chain([sample], blocks)
+                start, rest = _up_to_a_boundary(block, blocks)
+                encoding, blocks = _encoding_of(start), chain([start, rest], blocks)
                 break
             yield block.decode("ascii")
         else:
@@ -156,13 +169,28 @@ def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
     yield from codecs.iterdecode(blocks, encoding)
 
 
-def _encoding_of(sample: bytes) -> str:
+def _up_to_a_boundary(block: bytes, blocks: Iterator[bytes]) -> tuple[bytes, bytes]:
+    """Return the block, extended so that it does not end inside a character, and what was read past that."""
+    parts = [block, next(blocks, b"")]
+    for more in islice(blocks, 4 * MAX_LINE_CHARACTERS // _BLOCK_BYTES):
+        if boundary := _BOUNDARY.search(more):
+            return b"".join([*parts, more[: boundary.end()]]), more[boundary.end() :]
+        parts.append(more)
+    return b"".join(parts), b""
+
+
+def _encoding_of(start: bytes) -> str:
+    """Return the encoding that fits the start of a file, or UTF-8, whose decoder then names the bad line."""
     from charset_normalizer import from_bytes
 
-    if len(sample) >= 2 * _BLOCK_BYTES and (whole := _WHOLE_CHARACTERS.match(sample)):
-        sample = whole[0]
-    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    return next((name for name in _ENCODINGS if any(name in m.could_be_from_charset for m in found)), "utf_8")
+    mark = _WIDE_MARK.match(start)
+    sample = mark[0] if mark else b" ".join(_NOT_ASCII.findall(start))
+    # Chart style is "chaotic" by the library's measure, so that may rank encodings but never rule one out.
+    found = list(from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False))
+    best = found[:1] if len(sample) >= _ENOUGH_TO_RANK_BYTES else found
+    return min(
+        (name for m in best for name in m.could_be_from_charset), key=_ENCODINGS.index, default="utf_8"
+    )
 
 
 class _Packed:

@@ -22,6 +22,7 @@ from .workbooks import read_sheets, write_workbook
 #: How many known columns a row names: 0 if it cannot be the header.
 HeaderScore = Callable[[list[str]], int]
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 _TITLE_ROWS = 30
 
 
@@ -40,18 +41,23 @@ class Table:
     def origin(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"
 
+    @property
+    def header_origin(self) -> str:
+        return self.origin(self.header_line)
+
     def rows(self, *, needed: int = 0) -> Iterator[Row]:
         """Yield the rows, each as wide as the header. A line must have at least `needed` cells."""
-        width = len(self.header)
+        width, header = len(self.header), self.header
         for line, cells in chain(self.first_rows, self._other_rows):
             if len(cells) != width:
                 if self.unit == "line" and (len(cells) < needed or any(map(str.strip, cells[width:]))):
                     raise InputError(
-                        f"{self.origin(line)} has {len(cells)} cells, and the header has {width}. Complete the "
-                        "row, or put quotes around a cell that holds the separator or a line break."
+                        f"{self.origin(line)} has {len(cells)} cells, and the header has {width}. Complete "
+                        "the row, or put quotes around a cell that holds the separator or a line break."
                     )
                 cells = cells[:width] + [""] * (width - len(cells))
-            if cells != self.header:  # files that were joined repeat their header
+            # Files that were joined repeat their header, perhaps with its byte-order mark.
+            if cells[-1] != header[-1] or [cell.strip('\ufeff" ') for cell in cells] != header:
                 yield line, cells
 
     def records(self, positions: Mapping[str, int]) -> Iterator[tuple[str, dict[str, str]]]:
@@ -59,28 +65,17 @@ class Table:
         for line, cells in self.rows():
             yield self.origin(line), {role: unguard(cells[at].strip()) for role, at in positions.items()}
 
-    def number_columns(self) -> None:
-        """Give a table without a header the names 1, 2, 3."""
-        self.header = [str(n + 1) for n in range(max(len(cells) for _, cells in self.first_rows))]
+    def name_columns(self, names: Sequence[str] = ()) -> None:
+        """Give a table without a header these names, and numbers to its other columns."""
+        width = max(len(cells) for _, cells in self.first_rows)
+        self.header = [*names, *map(str, range(len(names) + 1, width + 1))]
 
 
 def read_tables(source: Source, score: HeaderScore, options: FileOptions) -> Iterator[Table]:
     """Yield the file's table, or one for each sheet. Empty ones are left out."""
-    if options.no_header:
-        score = lambda cells: 0  # noqa: E731
-    if source.is_workbook:
-        grids = (
-            (f"{source.name}, sheet {title}", "row", rows)
-            for title, rows in read_sheets(source, options.sheet)
-        )
-    else:
-        rows = (
-            delimited_rows(source.lines(), _delimiter(source, score), source.name)
-            if source.head()
-            else iter(())
-        )
-        grids = (grid for grid in [(source.name, "line", rows)])
-    for name, unit, rows in grids:
+    if options.numbered:
+        score = _no_header
+    for name, unit, rows in _grids(source, score, options.sheet):
         if first := list(islice(rows, _TITLE_ROWS)):
             ranks = [_rank(cells, score) for _, cells in first]
             at = ranks.index(max(ranks))
@@ -89,16 +84,30 @@ def read_tables(source: Source, score: HeaderScore, options: FileOptions) -> Ite
                 yield Table(name, unit, [cell.strip() for cell in header], line, first[at + 1 :], rows)
             else:
                 table = Table(name, unit, [], first[0][0], first, rows)
-                if options.no_header:
-                    table.number_columns()
+                if options.numbered:
+                    table.name_columns()
                 yield table
+
+
+def _no_header(cells: list[str]) -> int:
+    return 0
+
+
+def _grids(source: Source, score: HeaderScore, sheet: str | None) -> Iterator[tuple[str, str, Iterator[Row]]]:
+    if source.is_workbook:
+        for title, rows in read_sheets(source, sheet):
+            yield f"{source.name}, sheet {title}", "row", rows
+    else:
+        delimiter = _delimiter(source, score)
+        yield source.name, "line", delimited_rows(source.lines(), delimiter, source.name)
 
 
 def _rank(cells: list[str], score: HeaderScore) -> tuple[int, bool]:
     return score(cells), sum(map(bool, cells)) > 1
 
 
-def _first_rows(source: Source, delimiter: str) -> list[list[str]]:
+def first_rows(source: Source, delimiter: str) -> list[list[str]]:
+    """Return the first rows under this delimiter, without using up the source."""
     found = []
     with suppress(InputError):  # the wrong delimiter breaks the quoting, and so may the block's end
         for _, cells in islice(delimited_rows(split_lines(source.head()), delimiter, ""), _TITLE_ROWS):
@@ -110,7 +119,7 @@ def _delimiter(source: Source, score: HeaderScore) -> str:
     """Return the delimiter that gives the best header or, without one, that splits the most rows."""
 
     def merit(delimiter: str) -> tuple[tuple[int, bool], int]:
-        rows = _first_rows(source, delimiter)
+        rows = first_rows(source, delimiter)
         best = max((_rank(cells, score) for cells in rows), default=(0, False))
         return best, 0 if best[0] else sum(len(cells) > 1 for cells in rows)
 
@@ -166,7 +175,7 @@ def write_table(
             write_workbook(file, header, rows)
             return
         # Without a byte-order mark, Excel opens a CSV file as CP932.
-        text = io.TextIOWrapper(file, "utf-8-sig" if format == "csv" else "utf-8", "replace", newline="")  # type: ignore[type-var]
+        text = io.TextIOWrapper(file, "utf-8-sig" if format == "csv" else "utf-8", "replace", newline="")
         try:
             writer = (
                 csv.writer(text) if format == "csv" else csv.writer(text, "excel-tab", lineterminator="\n")

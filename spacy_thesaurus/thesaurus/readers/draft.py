@@ -1,8 +1,11 @@
 """What a reader has found so far, and the checks that make a thesaurus of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
 
+from ...analysis import normalise
 from ...errors import InputError, LimitError
 from ..tree import Node, Term, Thesaurus
 
@@ -43,7 +46,19 @@ class Draft:
                 f"{origin}: a term is longer than the limit of {MAX_TERM_CHARACTERS:,} characters. "
                 "Check that this is the column of terms, and that its quotes are closed."
             )
-        self._terms.setdefault((text, node, id, preferred), origin)
+        if text:
+            self._terms.setdefault((text, node, id, preferred), origin)
+
+    def add_names(self, names: Iterable[str], node: str, origin: str, *, id: str = "") -> None:
+        """Add terms that mean the same. The first is the preferred term of them all."""
+        preferred = ""
+        for name in names:
+            preferred = preferred or name
+            self.add_term(name, node, origin, id=id, preferred=preferred)
+
+    @property
+    def has_terms(self) -> bool:
+        return bool(self._terms)
 
     def finish(self) -> Thesaurus:
         """Return the thesaurus, or raise an error that names the first fault's file, line and id."""
@@ -54,8 +69,8 @@ class Draft:
         terms: dict[tuple[str, str], Term] = {}
         for (text, node, id, preferred), origin in self._terms.items():
             self._require_node(node, "node", origin)
-            term = Term.of(text, node, id, preferred)
-            if term.text:
+            term = Term.of(text, node, id, normalise(preferred).strip())
+            if term.key:
                 terms.setdefault((term.text, node), term)
         if not terms:
             raise InputError(
@@ -83,28 +98,23 @@ class Draft:
         )
 
     def _check_depths(self) -> None:
-        """Walk up from each node, without recursion, and stop at a cycle or a path past the limit."""
+        try:
+            order = list(TopologicalSorter({id: e.parents for id, e in self.nodes.items()}).static_order())
+        except CycleError as error:
+            raise self._cycle(error.args[1][::-1]) from None
         depths: dict[str, int] = {}
-        for start in self.nodes:
-            trail = {} if start in depths else {start: iter(self.nodes[start].parents)}
-            while trail:
-                id = next(reversed(trail))
-                entry = self.nodes[id]
-                parent = next((parent for parent in trail[id] if parent not in depths), None)
-                if parent is None:
-                    trail.popitem()
-                    depths[id] = 1 + max(map(depths.__getitem__, entry.parents), default=0)
-                    if depths[id] > MAX_DEPTH:
-                        raise too_deep(entry.origin, id)
-                elif parent in trail:
-                    cycle = [*trail][[*trail].index(parent) :]
-                    steps = [*map(quoted, cycle[:8]), *["…"] * (len(cycle) > 8), quoted(parent)]
-                    raise InputError(
-                        f"{entry.parents[parent]}: parent {quoted(parent)} of node {quoted(id)} makes a cycle "
-                        f"({' → '.join(steps)}). Remove one of these links; a root has no parent."
-                    )
-                else:
-                    trail[parent] = iter(self.nodes[parent].parents)
+        for id in order:
+            depths[id] = 1 + max(map(depths.__getitem__, self.nodes[id].parents), default=0)
+            if depths[id] > MAX_DEPTH:
+                raise too_deep(self.nodes[id].origin, id)
+
+    def _cycle(self, upwards: list[str]) -> InputError:
+        id, parent = upwards[:2]
+        steps = " → ".join(map(quoted, upwards[:8])) + " → …" * (len(upwards) > 8)
+        return InputError(
+            f"{self.nodes[id].parents[parent]}: parent {quoted(parent)} of node {quoted(id)} makes a cycle "
+            f"({steps}). Remove one of these links; a root has no parent."
+        )
 
 
 def too_deep(origin: str, id: str) -> LimitError:

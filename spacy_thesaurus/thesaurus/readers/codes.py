@@ -1,0 +1,108 @@
+"""A tree made of the prefixes of codes."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from ...errors import InputError
+from ...files.source import warn
+from ...files.tables import read_records
+from .draft import MAX_DEPTH, Draft, quoted, too_deep
+from .rows import Placed, Record, required, term_of
+
+#: Returns a code's nodes from the top down: none if the code does not belong to the scheme.
+Steps = Callable[[str], list[str]]
+
+_ICD10 = re.compile(r"([A-Z]\d\d)(\.?\d)?(\d)?(?:-\d?|[a-z†*])?")
+# Each scheme's full code, the lengths of the prefixes that are its classes, and the name of its labels.
+_SCHEMES = (
+    (re.compile(r"\d{4}[0-9A-Z]{3}[A-Z][0-9A-Z]{4}"), (1, 2, 3), "drugs"),
+    (re.compile(r"[1-4]\.\d{4}"), (1, 3, 4, 6), "wlsp"),
+    (re.compile(r"[A-Z]\d\d[A-Z]{2}(?:\d\d)?"), (1, 3, 4, 5), "atc"),
+)
+_SEPARATOR = re.compile(r"(?<=\w)[.\-/:_](?=\w)")
+_MAX_CODE_CHARACTERS = 1_000
+
+
+def place_by_code(
+    draft: Draft, records: list[Record], lengths: Sequence[int], levels: Sequence[str]
+) -> list[Placed]:
+    """A code that is longer than its node's becomes the term's id. `levels` label the code's steps."""
+    codes = [unicodedata.normalize("NFKC", required(row, "code", origin)) for origin, row in records]
+    scheme, steps_of = _scheme(codes, lengths, draft.name)
+    placed = []
+    names: dict[str, list[str]] = {}
+    for (origin, row), code in zip(records, codes, strict=True):
+        steps = steps_of(code) if len(code) <= _MAX_CODE_CHARACTERS else []
+        if not steps:
+            raise InputError(
+                f"{origin}: code {quoted(code)} is not shaped like the others. Correct it (a spreadsheet "
+                "drops zeros unless the column is text), or say where codes divide with --code-lengths."
+            )
+        if len(steps) > MAX_DEPTH:
+            raise too_deep(origin, code)
+        labels = [row[level] for level in levels] + [""] * len(steps)
+        for parent, id, label in zip(["", *steps], steps, labels, strict=False):
+            draft.add_node(id, origin, parent=parent, label=label)
+        node, term = steps[-1], term_of(row)
+        is_class = code.rstrip("-†*") == node
+        if is_class or term is not None:
+            draft.add_node(
+                node, origin, label=row.get("label", ""), label_en=row.get("label_en", "") * is_class
+            )
+        if is_class and term:
+            names.setdefault(node, []).append(term)
+        row["term_id"] = row["term_id"] or ("" if is_class else code)
+        placed.append((origin, row, node))
+    for id, entry in draft.nodes.items():
+        # Of the terms that carry a class's own code, the shortest is the most general.
+        entry.label = entry.label or _labels(scheme).get(id) or min(names.get(id, [""]), key=len)
+    return placed
+
+
+def _scheme(codes: list[str], lengths: Sequence[int], name: str) -> tuple[str, Steps]:
+    def most(test: Callable[[str], object]) -> bool:
+        return sum(bool(test(code)) for code in codes) > len(codes) / 2
+
+    for pattern, usual, scheme in _SCHEMES:
+        if most(pattern.fullmatch):
+            return scheme, partial(_prefixes, lengths=lengths or usual, pattern=None if lengths else pattern)
+    if lengths:
+        return "", partial(_prefixes, lengths=lengths, pattern=None)
+    # Codes such as A01 and B02 fit ICD-10 too, so it takes subdivisions to tell.
+    if most(_ICD10.fullmatch) and any(len(code) > 3 for code in codes) and min(map(len, codes)) >= 3:
+        return "icd10", _icd10
+    if any(map(_SEPARATOR.search, codes)):
+        return "", lambda code: [code[: cut.start()] for cut in _SEPARATOR.finditer(code)] + [code]
+    steps = partial(_listed_prefixes, listed=set(codes))
+    if len(set(codes)) > 1 and all(len(steps(code[:_MAX_CODE_CHARACTERS])) <= 1 for code in codes):
+        warn(f"The codes in {name} show no tree, so each is a root. --code-lengths says where they divide.")
+    return "", steps
+
+
+def _prefixes(code: str, lengths: Sequence[int], pattern: re.Pattern[str] | None) -> list[str]:
+    if pattern and not pattern.fullmatch(code) and len(code) not in lengths:
+        return []
+    return list(dict.fromkeys(code[:length] for length in lengths))
+
+
+def _listed_prefixes(code: str, listed: Collection[str]) -> list[str]:
+    return [code[:length] for length in range(1, len(code) + 1) if code[:length] in listed]
+
+
+def _icd10(code: str) -> list[str]:
+    parts = _ICD10.fullmatch(code)
+    chapters = [chapter for chapter in _labels("icd10") if chapter[:3] <= code[:3] <= chapter[4:]]
+    if not parts:  # a chapter or block, such as I20-I25
+        return list(dict.fromkeys([*chapters, code])) if re.fullmatch(r"[A-Z]\d\d-[A-Z]\d\d", code) else []
+    return [*chapters, *(code[: parts.end(group)] for group in (1, 2, 3) if parts[group])]
+
+
+@cache
+def _labels(scheme: str) -> dict[str, str]:
+    """Return the names of a scheme's classes, which its published lists leave out."""
+    columns = dict.fromkeys(("scheme", "code", "label"), ())
+    rows = read_records(Path(__file__).with_name("classes.tsv"), columns, required=columns)
+    return {row["code"]: row["label"] for _, row in rows if row["scheme"] == scheme}
