@@ -13,7 +13,7 @@ from .model import Model, model_version
 from .parallel import batches
 from .placement.cache import PlacementCache
 from .placement.placer import METHODS, Placer
-from .readings import Reading, read_terms, spelled_out
+from .readings import ListedPhrases, Reading, read_terms, spelled_out
 
 Entry = dict[str, Any]
 BATCH_CHARACTERS = 50_000
@@ -57,6 +57,7 @@ class Annotator:
                 self._fit = model.load_fit()
             if versions != self._curated_versions:
                 self._curated = model.curation.curated()
+                self._phrases = ListedPhrases(self._curated.thesaurus)
             self._placer = Placer(self._fit.parts["placement"], self._curated.thesaurus, model.counts)
             self._placements = PlacementCache(self._placer, model.counts, top=self.top, method=self.method)
             self._expander = Expander(
@@ -92,7 +93,8 @@ class Annotator:
         with self._current() as version:
             abbreviations = self._expander.find(analyses)
             readings = [
-                read_terms(*note, self._curated) for note in zip(analyses, abbreviations, strict=True)
+                read_terms(*note, self._curated, self._phrases)
+                for note in zip(analyses, abbreviations, strict=True)
             ]
             placements = self._placements.get({reading.text for note in readings for reading in note})
         results = []

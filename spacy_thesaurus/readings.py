@@ -1,10 +1,13 @@
 """What annotation makes of a noun run: which cut is the term, and the text that stands for it."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .abbreviations.expander import Abbreviation
 from .analysis import Analysis, Cut, Mention, spell
+from .thesaurus import Thesaurus
 from .thesaurus.store import Curated
 
 
@@ -33,7 +36,35 @@ class Reading(NamedTuple):
         return entry
 
 
-def read_terms(analysis: Analysis, abbreviations: Sequence[Abbreviation], curated: Curated) -> list[Reading]:
+class ListedPhrases:
+    """Finds listed terms that reach back past a noun run: `もやもや病`, `歯の脱臼`, `ヘリコバクター・ピロリ`."""
+
+    def __init__(self, thesaurus: Thesaurus) -> None:
+        self._texts = {term.text for term in thesaurus.terms if len(term.text) > 2}
+        lengths = defaultdict(set)
+        for text in self._texts:
+            lengths[text[-3:]].add(len(text))
+        self._lengths = {ending: sorted(found, reverse=True) for ending, found in lengths.items()}
+
+    def start(self, analysis: Analysis, before: int, end: int) -> int | None:
+        """Return where the longest one starts that ends at `end`, and starts with a token ahead of `before`."""
+        text = analysis.text
+        for length in self._lengths.get(text[end - 3 : end], ()):
+            start = end - length
+            if start >= before:
+                break
+            if (
+                start >= 0
+                and text[start:end] in self._texts
+                and analysis.starts[bisect_left(analysis.starts, start)] == start
+            ):
+                return start
+        return None
+
+
+def read_terms(
+    analysis: Analysis, abbreviations: Sequence[Abbreviation], curated: Curated, phrases: ListedPhrases
+) -> list[Reading]:
     """Return a note's terms in order, without overlaps."""
     listed, rejected, boundaries = curated.thesaurus.by_key, curated.rejected_terms, curated.boundaries
     reviewed = bool(rejected or boundaries)
@@ -53,6 +84,11 @@ def read_terms(analysis: Analysis, abbreviations: Sequence[Abbreviation], curate
         end = start + len(text)
         if end <= done:
             continue
+        modifiers = cut.modifiers
+        longer = phrases.start(analysis, start, end)
+        if longer is not None and not any(earlier.start < longer < earlier.end for earlier in readings[-12:]):
+            text, key, _ = spell(analysis.text[longer:end])
+            start, modifiers = longer, tuple(word for word in modifiers if word not in text)
         inside = []
         while ahead and ahead[-1].start < end:
             found = ahead.pop()
@@ -69,7 +105,7 @@ def read_terms(analysis: Analysis, abbreviations: Sequence[Abbreviation], curate
         read_as, confidence = (
             spelled_out(text, start, inside) if inside and key not in listed else (text, None)
         )
-        readings.append(Reading(start, end, read_as, confidence, mention.assertion, cut.modifiers))
+        readings.append(Reading(start, end, read_as, confidence, mention.assertion, modifiers))
         done = end
     return readings
 

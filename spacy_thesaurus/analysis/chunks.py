@@ -12,7 +12,7 @@ from .tokens import Token
 
 _TAIL = r"(?:[xqcotnagG]|(?<=[Gx])h|(?<=G[t])h|(?<=G)e|(?<=c)k|(?<=o)(?:sG|i))*+,?"
 _CHUNK = re.compile(
-    rf"((?:[NVATPSUHL+]|w(?=[ehqnt]))++)(?:s|(?<=V)e(?=x))?{_TAIL}"
+    rf"((?:[NVATPSUHL+]|w(?=[ehqntS]))++)(?:s|(?<=V)e(?=x))?{_TAIL}"
     rf"|(D[DUS]*+|[vwjshkie][vwj]*+|[r)]){_TAIL}|([.(b])|(m)"
 )
 
@@ -39,13 +39,28 @@ class Tail(NamedTuple):
 class Chunk:
     """What is known of a chunk from its own words. All its occurrences share it."""
 
-    __slots__ = ("contexts", "cue", "end", "head", "is_verb", "own", "predicate", "role", "segment", "tail")
+    __slots__ = (
+        "contexts",
+        "cue",
+        "end",
+        "head",
+        "is_occasion",
+        "is_pronoun",
+        "is_verb",
+        "own",
+        "predicate",
+        "role",
+        "segment",
+        "tail",
+    )
 
     def __init__(self, role: int, tail: Tail, end: int = 0) -> None:
         self.role, self.tail = role, tail
         #: Where its head ends, and where its predicate starts, from the start of the tokens it came from.
         self.end, self.head = end, 0
         self.segment: Segment | None = None
+        #: It can tell when or why without a particle (`術後、`, `ため、`); it is a pronoun.
+        self.is_occasion = self.is_pronoun = False
         #: What it predicates of earlier chunks, and the assertion that it gives its argument.
         self.predicate, self.is_verb = "", False
         self.cue: Assertion | None = None
@@ -85,6 +100,16 @@ def _parse(words: tuple[Token, ...], head_length: int, *, is_run: bool) -> tuple
         first.kind, PREDICATE
     )
     chunk = Chunk(role, tail, size)
+    chunk.is_pronoun = first.pos[0] == "代名詞"
+    chunk.is_occasion = first.kind == "r" or first.lemma in (
+        "#年",
+        "#月",
+        "#日",
+        "#回",
+        "#日間",
+        "#年間",
+        "#時",
+    )
     if role == PREDICATE:
         chunk.tail = tail._replace(link=PREDICATING, attributive=tail.attributive or _modifies(words[-1]))
         chunk.predicate, chunk.is_verb = first.lemma, first.kind not in "je"
@@ -148,9 +173,10 @@ def _cue(predicate: str, tail: Tail) -> Assertion | None:
 def _noun(segment: Segment, tail: Tail, last: Token | None) -> Chunk:
     chunk = Chunk(NOUN, tail, segment.end)
     core, predicates = segment.core, segment.predicates
-    if core is None and last is not None and last.kind in "AS" and tail.particle == "に":
+    if last is not None and (last.kind == "A" or last.surface.endswith("的")) and tail.particle == "に":
         chunk.role = ADVERB
         return chunk
+    chunk.is_occasion = last is not None and (last.kind == "T" or "副詞可能" in last.pos)
     # In chart style a verbal noun without a particle is the predicate: 抗菌薬を投与。
     acts = last is not None and last.size == segment.end - segment.start and last.surface in _PREDICATE_WORDS
     telegraphic = tail.link == BARE and last is not None and (last.kind in "VA" or acts or bool(predicates))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from string import ascii_letters
 from typing import NamedTuple
 
 from . import lexicon
@@ -73,10 +74,25 @@ def _parts(run: tuple[Token, ...]) -> Iterator[tuple[Sequence[Token], bool]]:
             and token.surface not in _NOT_AFTER_TIME
         )
         before_time = token.kind == "T" and previous.kind not in "TP" and token.surface not in lexicon.TIMES
-        if after_time or before_time or (index in private) != (index - 1 in private):
+        after_phrase = (
+            previous.surface in lexicon.PHRASE_ENDS
+            and previous.kind != "P"
+            and token.kind != "S"
+            and token.size > 1
+            and (index - start == 1 or _ends_phrase(run[index - 2], previous))
+        )
+        if after_time or before_time or after_phrase or (index in private) != (index - 1 in private):
             yield run[start:index], start in private
             start = index
     yield run[start:], start in private
+
+
+def _ends_phrase(before: Token, word: Token) -> bool:
+    """Return False where the word is a position inside a name: `甲状腺上極`."""
+    if word.surface == "上":
+        shows = before.surface in ("画像", "所見", "心電図", "臨床", "画面", "写真")
+        return shows or before.kind in "LV" or bool(_KATAKANA_STEM(before.surface))
+    return True
 
 
 def _trimmed(words: Sequence[Token], start: int, end: int, as_predicate: bool) -> Segment:
@@ -84,7 +100,11 @@ def _trimmed(words: Sequence[Token], start: int, end: int, as_predicate: bool) -
     heads, first = _heads(words, text)
     tails, predicates, time = _tails(words, first, len(text), as_predicate)
     (core_start, _), (core_end, _) = heads[-1], tails[-1]
-    if core_end - core_start < 2 and len(heads) > 1 and text[core_start:core_end] not in _BODY:
+    if (
+        core_end - core_start < 2
+        and len(heads) > 1
+        and text[core_start:core_end] not in _BODY + ascii_letters
+    ):
         core_start = heads[-2][0]
         heads.pop()
     core_text = text[core_start:core_end]
@@ -93,7 +113,7 @@ def _trimmed(words: Sequence[Token], start: int, end: int, as_predicate: bool) -
         or core_text.endswith("的")
         or not _IS_TERM(core_text)
         or _ONLY_SIDE(core_text)
-        or all(token.kind in "TA+" for token in words)
+        or all(token.kind in "TAP+" for token in words)
     ):
         return Segment(start, end, predicates=predicates, time=time)
     cuts = [

@@ -77,12 +77,13 @@ def link(chunks: Sequence[Placed], pairs: list[Pair] | None = None) -> list[Ment
             is_predicate = chunk.predicate not in lexicon.TRANSPARENT or cue is None
 
         neighbour = ""
+        modified_absent = assertion == "absent"
         if is_predicate:
             governor, particle = None, ""
             assertion = cue if after is None else None
         elif kind == CASE or (kind == AND and tail.particle == "と" and _is_predicate(after, near)):
             particle = tail.particle
-            if particle[-1] == "は":
+            if particle[-1] == "は" or (particle == "が" and tail.comma):
                 governor = final if tail.comma else main
             elif tail.comma:
                 governor = main
@@ -92,8 +93,12 @@ def link(chunks: Sequence[Placed], pairs: list[Pair] | None = None) -> list[Ment
             if particle in _ASSERTED or (particle == "と" and cue == "suspected"):
                 assertion = cue
                 cue = cue if particle == "も" else None
-            if governor and pairs is not None and governor[1].is_verb:
-                pairs.append((start + chunk.end, governor[0] + governor[1].head))
+            if pairs is not None:
+                _add_pair(pairs, placed, governor)
+        elif kind == BARE and chunk.is_occasion and tail.comma and segment is None:
+            governor, assertion = None, None
+            if pairs is not None:
+                _add_pair(pairs, placed, main)
         elif kind == GENITIVE:
             head = after.segment.core.spelling.text if after and after.segment and after.segment.core else ""
             head = head or (after.predicate if after else "")
@@ -108,7 +113,7 @@ def link(chunks: Sequence[Placed], pairs: list[Pair] | None = None) -> list[Ment
             assertion = "suspected" if tail.doubted else cue or assertion
         elif after_role == PREDICATE and not tail.comma:
             governor, particle, assertion = near, "", cue
-            cue = None if role == NOUN else cue
+            cue = cue if segment is None else None
         elif after_role == NOUN and (kind == AND or (tail.comma and role != VALUE)):
             neighbour = "&"
         elif after_role not in (VALUE, CLOSE) or tail.comma:
@@ -150,6 +155,8 @@ def link(chunks: Sequence[Placed], pairs: list[Pair] | None = None) -> list[Ment
                 main = placed
             final = final or placed
             cue = chunk.cue
+            if modifies and modified_absent and chunk.predicate in _SHOWING:
+                cue = "absent"  # 肺炎を疑う所見なし
         after, after_mention = chunk, mention
         if role == CLOSE:
             outer.append((near, verb, main, final, cue, after, governor, particle, assertion))
@@ -157,8 +164,22 @@ def link(chunks: Sequence[Placed], pairs: list[Pair] | None = None) -> list[Ment
     return mentions[::-1]
 
 
+_SHOWING = lexicon.SUSPECTING | {"示す", "思う"}
 _PASSING = lexicon.OBSERVING | lexicon.DOUBTS
 
 
 def _is_predicate(chunk: Chunk | None, near: Placed | None) -> bool:
     return near is not None and near[1] is chunk
+
+
+def _add_pair(pairs: list[Pair], noun: Placed, governor: Placed | None) -> None:
+    """Record a noun with a verb. A verbal noun without する governs its arguments, but is no verb."""
+    start, chunk = noun
+    if governor is None or chunk.is_pronoun or chunk.role == CLOSE:
+        return
+    verb_start, verb = governor
+    # ことができる and ではある are auxiliaries.
+    bound = (chunk.is_occasion and chunk.tail.link == CASE) or chunk.tail.particle in ("では", "でも")
+    fixed = bound and verb.predicate in ("有る", "出来る", "成る")
+    if verb.is_verb and verb.tail.link == PREDICATING and not fixed:
+        pairs.append((start + chunk.end, verb_start + verb.head))

@@ -53,11 +53,12 @@ def _is_part_of_term(run: Sequence[Token], index: int) -> bool:
     if any(other.surface in lexicon.HONORIFICS or other.surface in lexicon.TITLES for other in run):
         return False
     neighbours = [*run[max(0, index - 1) : index], *run[index + 1 : index + 2]]
-    if _KATAKANA(token.surface):  # drug names fall into such pieces: オルメ|サルタン
-        return any(_KATAKANA(other.surface) and other.kind not in "H+" for other in neighbours)
-    return (
-        token.size == 1
-        and token.pos[3] != "姓"
-        and bool(neighbours)
-        and all(n.kind != "H" for n in neighbours)
-    )
+    if not neighbours or any(other.kind == "H" for other in neighbours):
+        return False
+    if _KATAKANA(
+        token.surface
+    ):  # drug names fall into such pieces (オルメ|サルタン), and so does グラム|陽性
+        return any(_KATAKANA(other.surface) for other in neighbours) or (
+            token.pos[3] == "一般" and bool(rest) and rest[0].kind != "V"
+        )
+    return token.size == 1 and token.pos[3] != "姓"

@@ -45,7 +45,18 @@ _MARKS = {
     **dict.fromkeys(":=", "_"),
 }
 _PARTICLES = {"が": "q", "を": "q", "と": "o", "の": "n"}
-_CONJUNCTIONS = {"および", "及び", "または", "又は", "ならびに", "並びに", "あるいは", "もしくは", "ないし"}
+_CONJUNCTIONS = {
+    "および",
+    "及び",
+    "または",
+    "又は",
+    "ならびに",
+    "ならび",
+    "並びに",
+    "あるいは",
+    "もしくは",
+    "ないし",
+}
 _AUXILIARY_VERBS = {
     "有る",
     "居る",
@@ -90,7 +101,7 @@ def _noun_kind(surface: str, pos: tuple[str, ...]) -> str:
     ):
         return "T"
     if pos[1] == "数詞":
-        return "D"
+        return "P" if surface in "一二三四五六七八九十" and len(surface) == 1 else "D"  # 三尖弁, 大腿四頭筋
     if pos[2] == "人名" and surface not in lexicon.NOT_NAMES:
         return "H"
     return {"サ変可能": "V", "サ変形状詞可能": "V", "助数詞可能": "U"}.get(pos[2], "N")
@@ -105,7 +116,13 @@ def _verb_kind(surface: str, lemma: str, pos: tuple[str, ...]) -> str:
         return "h"
     if lemma == "言う":
         return "i"
-    return "w" if pos[5] == "連用形-一般" and len(surface) > 1 and surface[-1] in "みれきりえ" else "v"
+    return (
+        "w"
+        if pos[5].startswith(("連用形-一般", "未然形-一般"))
+        and len(surface) > 1
+        and surface[-1] in "みれきりえ"
+        else "v"
+    )
 
 
 def _particle_kind(surface: str, pos: tuple[str, ...]) -> str:
@@ -131,6 +148,8 @@ def _kind(surface: str, lemma: str, pos: tuple[str, ...]) -> str:
         case "助詞":
             return _particle_kind(surface, pos)
         case "形容詞":
+            if pos[5].startswith("語幹") and lemma != "無い":  # 浅|眠, 息苦し|さ
+                return "P"
             return "e" if lemma == "無い" else "j"
         case "形状詞":
             return "x" if pos[1] == "助動詞語幹" else "A"
@@ -162,13 +181,13 @@ def _stretch_token(surface: str, group: str | None) -> Token:
             if names and all(pos[2] == "人名" for pos in names):
                 return Token(surface, "H", pos=names[0])
             return Token(surface, "L")
-        case "value":
+        case "value" | "grade":
             unit = UNIT.search(surface)
             return Token(surface, "D", f"#{unit[0].lower() if unit else ''}")
         case "sign":
             return Token(surface, "e", "疑う" if "±" in surface else "有る" if "+" in surface else "無い")
-        case "ordinal":
-            return Token(surface, "P")
+        case "ordinal" | "time":
+            return Token(surface, "P" if group == "ordinal" else "T")
     return Token(surface, "." if group == "heading" else "m")
 
 
@@ -176,8 +195,8 @@ def _stretch_token(surface: str, group: str | None) -> Token:
 _MASK = "Ж"
 _TOKENS: dict[tuple[int, str], Token] = {}
 _MAX_TOKENS = 1 << 17
-_JOINERS = {surface: Token(surface, "+") for surface in " ・="}
-_JOINABLE = re.compile("(?<=[NVH])[a_](?=[NVH])|(?<=[LH])_(?=[LH])")
+_JOINERS = {surface: Token(surface, "+") for surface in " ・=-"}
+_JOINABLE = re.compile("(?<=[NVH])[a_](?=[NVH])|(?<=[LH])_(?=[LH])|(?<=L)m(?=[NV])")
 
 
 def tokenize(text: str) -> tuple[list[Token], str]:
@@ -226,6 +245,8 @@ def _joins(tokens: list[Token], index: int) -> bool:
     before, joiner, after = tokens[index - 1 : index + 2]
     if joiner.surface == " ":
         return bool(_ENGLISH(before.surface) and _ENGLISH(after.surface))
+    if joiner.surface == "-":
+        return before.size <= 2 and bool(_KATAKANA(after.surface))  # β-ラクタム
     if joiner.surface not in _JOINERS or not (_KATAKANA(before.surface) and _KATAKANA(after.surface)):
         return False
     following = tokens[index + 2].surface if index + 2 < len(tokens) else ""
