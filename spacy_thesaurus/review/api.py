@@ -56,9 +56,11 @@ class Detail(Request):
     def answer(self, session: Session, queue: Queue) -> View:
         text = normalise(self.term).strip()
         key, view = spell(text).key, queue.outline.view
-        row = queue.by_key.get(key)
+        if row := queue.by_key.get(key):
+            text = row.text
         examples = [example._asdict() for example in session.examples.of(text)] if session.examples else None
         found: View = {
+            "row": row and _row(queue, row),
             "examples": examples,
             "known": [view(node) for node in dict.fromkeys(term.node for term in queue.growth.entries(key))],
         }
@@ -66,7 +68,7 @@ class Detail(Request):
             return found | {"nodes": [], "expansions": None, "contexts": [], "neighbours": []}
         (finding,) = queue.explain([text], evidence=True)
         placement, expansion, _ = finding
-        if row and row.text == text:
+        if row:
             row.proposal, row.fresh = finding.proposal(), True
             found["row"] = _row(queue, row)
         explanation = placement.get("explanation", {})
@@ -117,7 +119,7 @@ class Decide(Request):
     def answer(self, session: Session, queue: Queue) -> View:
         decisions = [each for chosen in self.choices for each in Choice(**dict(chosen)).decisions()]
         made = queue.model.curation.decide(decisions, session.reviewer)
-        if step := [decision.subject for decision in made if decision.action != "node"]:
+        if step := [decision for decision in made if decision.action != "node"]:
             session.steps.append(step)
         return _changed(session, queue, decisions)
 
@@ -129,13 +131,14 @@ class Undo(Request):
 
     def answer(self, session: Session, queue: Queue) -> View:
         if self.term is None:
-            subjects = session.steps[-1] if session.steps else []
+            step = session.steps[-1] if session.steps else []
+            subjects = [decision.subject for decision in step if queue.growth.holds(decision)]
         else:
             row = queue.by_key.get(spell(normalise(self.term).strip()).key)
             subjects = [row.subject, row.short_subject] if row else []
         undone = queue.model.curation.undo(subjects)
-        gone = set(subjects)
-        session.steps = [rest for step in session.steps if (rest := [s for s in step if s not in gone])]
+        holds = queue.model.curation.growth().holds
+        session.steps = [step for step in session.steps if any(map(holds, step))]
         return _changed(session, queue, undone)
 
 

@@ -116,9 +116,18 @@ class Queue:
     def follow_decisions(self) -> None:
         growth = self.model.curation.growth()
         if growth is not self.growth:
+            if not self.growth.standing.keys() <= growth.standing.keys():
+                self._rewind(self.growth.standing.keys() - growth.standing.keys())
             self.growth = growth
             self.outline.follow(growth)
             self._add_unseen(growth)
+
+    def _rewind(self, undone: set[str]) -> None:
+        """Go back to the first reopened row that was passed over while it was decided."""
+        for n, row in enumerate(self.rows[: self._next]):
+            if not row.fresh and (row.subject in undone or row.short_subject in undone):
+                self._next = n
+                return
 
     def inherit(self, earlier: "Queue") -> None:
         """Take an earlier queue's proposals, so that filters keep working while new ones are made."""

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import signal
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -115,6 +116,7 @@ def serve(
         inbuf_overflow=2 * _MAX_REQUEST_BYTES,
         outbuf_overflow=1 << 30,
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a running refit is stopped too
     with listener, session.kept_current(report):
         announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{token}/")
         server.run()

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from ..errors import ModelError
 from ..model import Model
+from ..thesaurus.decisions import Decision
 from .examples import Examples
 from .queue import Queue, basis_of
 
@@ -25,8 +26,8 @@ class Session:
     def __init__(self, model: Model, reviewer: str, examples: Examples) -> None:
         model.require_writable()
         self.reviewer, self.examples = reviewer, examples
-        #: The subjects of each step taken here, for undo. They are hashes.
-        self.steps: list[list[str]] = []
+        #: The decisions of each step taken here, for undo.
+        self.steps: list[list[Decision]] = []
         self._model = model
         self._queue = Queue(Model(model.path))
         self._built = time.monotonic()

@@ -41,6 +41,7 @@ _WORDS: dict[Verb, tuple[str, ...]] = {
     "reject": ("reject", "却下", "no", "×"),
 }
 _VERBS = {header_key(word): verb for verb, words in _WORDS.items() for word in words}
+_TAKES = {"node": ("accept", "new_node", "boundary"), "text": ("synonym", "new_node", "boundary", "expand")}
 _BATCH = 500
 
 
@@ -135,7 +136,8 @@ def read_decisions(
     try:
         return model.curation.decide(decisions, reviewer, replace=replace)
     except DecisionError as error:
-        raise InputError(f"{origins.get(error.subject, path)}: {error} Nothing was stored.") from None
+        hint = " Use --replace to overrule it." if error.subject in growth.standing and not replace else ""
+        raise InputError(f"{origins.get(error.subject, path)}: {error}{hint} Nothing was stored.") from None
 
 
 def _choice(cells: dict[str, str]) -> Choice | None:
@@ -150,11 +152,14 @@ def _choice(cells: dict[str, str]) -> Choice | None:
     abbreviation = cells["status"] in ("abbreviation", "listed")
     if verb == "accept" and abbreviation and not node:
         verb = "expand"
+    for column in ("node", "text"):
+        if cells[column] and verb not in _TAKES[column]:
+            raise InputError(
+                f"`{_WORDS[verb][0]}` takes no {column}. Empty that cell, or change the decision."
+            )
     if verb == "expand":
         text = text or (cells["proposal"] if abbreviation else "")
     elif verb == "accept":
-        if text:
-            raise InputError("`accept` takes no text. Empty that cell, or write `synonym` or `boundary`.")
         node = node or cells["proposal"]
     return Choice(cells["term"], verb, node, text, abbreviation)
 

@@ -150,6 +150,10 @@ class Growth:
                 break
             waiting = left
 
+    def holds(self, decision: Decision) -> bool:
+        """Return whether this very decision is still stored, and not undone or replaced."""
+        return decision in (self.standing.get(decision.subject), self.lapsed.get(decision.subject))
+
     def has_node(self, id: str) -> bool:
         return id in self.source.nodes or id in self.nodes
 

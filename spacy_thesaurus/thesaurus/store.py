@@ -156,7 +156,7 @@ class ThesaurusStore(Database):
                 if earlier and not replace:
                     raise DecisionError(
                         f"{earlier.reviewer} decided this otherwise at {earlier.at} ({earlier.action}). "
-                        "Undo or replace that decision.",
+                        "That decision stands until it is undone.",
                         subject,
                     )
                 new[subject] = decision._replace(reviewer=decision.reviewer or reviewer, at=at, batch=batch)

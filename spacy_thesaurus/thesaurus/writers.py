@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -82,6 +83,7 @@ def _skos(thesaurus: Thesaurus, base_iri: str) -> "Graph":
 
     graph, own, scheme = Graph("SimpleMemory"), Namespace(VOCABULARY), URIRef(base_iri)
     graph.bind("st", own)
+    numbers = count()
     graph.add((scheme, RDF.type, SKOS.ConceptScheme))
     for id, terms in _terms_by_node(thesaurus).items():
         node, concept = thesaurus.nodes[id], concept_of(id)
@@ -102,9 +104,10 @@ def _skos(thesaurus: Thesaurus, base_iri: str) -> "Graph":
         if len(node.parents) > 1:
             facts.append((own.firstParent, concept_of(node.parents[0])))
         detailed = {term.text for term in terms if term.id or term.preferred}
-        for term in terms:
+        for term in sorted(terms):
             if term.text in detailed:
-                facts.append((own["term"], entry := BNode()))
+                # Numbered, not random, so that two exports differ only where the thesaurus does.
+                facts.append((own["term"], entry := BNode(f"t{next(numbers):08}")))
                 for name, value in (("text", term.text), ("termId", term.id), ("preferred", term.preferred)):
                     if value:
                         graph.add((entry, own[name], Literal(value)))

@@ -1,12 +1,15 @@
 import { word } from "./words.js";
 
-/** Returns the server's answer, or throws an Error whose message can be shown. */
+/** An error whose message is meant for the reviewer. */
+export class Refusal extends Error {}
+
+/** Returns the server's answer, or throws a Refusal. */
 export async function ask(name, request = {}) {
   const response = await fetch(`api/${name}`, { method: "POST", body: JSON.stringify(request) }).catch(() => null);
-  if (!response || response.status === 403) throw new Error(word("offline"));
+  if (!response || response.status === 403) throw new Refusal(word("offline"));
   if (response.ok) return response.json();
   const answer = await response.json().catch(() => ({ error: response.statusText }));
-  throw new Error(word("failed", answer.error));
+  throw new Refusal(word("failed", answer.error));
 }
 
 /** Returns an `ask` whose answer is null when a later question has overtaken it. */

@@ -1,6 +1,6 @@
 // The list of rows, the selection, and the keys.
 import { ACTIONS, acceptance } from "./actions.js";
-import { ask, latestOnly } from "./api.js";
+import { ask, latestOnly, Refusal } from "./api.js";
 import { chooseConfident, chooseNode, isComposing, showKeys } from "./dialogs.js";
 import { detailView, element, optionsOf, outcome, rowView } from "./views.js";
 import { labelOf, language, percent, switchLanguage, word } from "./words.js";
@@ -125,7 +125,7 @@ function write(name, request, then) {
     changed.forEach(update);
     Object.assign(summary, tally);
     showSummary();
-    then(changed);
+    await then(changed);
   });
   writes = done.catch(() => null);
   return done;
@@ -167,11 +167,11 @@ async function act(action) {
 }
 
 function undo(term) {
-  return write("undo", { term }, (changed) => {
+  return write("undo", { term }, async (changed) => {
     if (!changed.length) return;
     tell(word("undone", changed.map((row) => row.text).join("、")));
-    const first = changed.map(indexOf).find((n) => n >= 0);
-    select(first ?? at);
+    if (changed.some((row) => row.open && indexOf(row) < 0)) await loadPage(true);
+    select(changed.map(indexOf).find((n) => n >= 0) ?? at);
   });
 }
 
@@ -246,7 +246,10 @@ function showWords() {
   showPanel();
 }
 
-window.onunhandledrejection = (event) => tell(event.reason.message, true);
+window.onunhandledrejection = (event) => {
+  tell(event.reason.message, true);
+  if (event.reason instanceof Refusal) event.preventDefault();
+};
 window.onbeforeunload = (event) => {
   if (unsaved.size) event.preventDefault();
 };

@@ -187,7 +187,7 @@ export function chooseConfident(filter) {
       count();
       submit.focus();
     });
-    const levels = [0.99, 0.95, 0.9, 0.8, 0.7].map((level) => new Option(percent(level), level, false, level === confidence));
+    const levels = [0.99, 0.95, 0.9, 0.8, 0.7, 0.5].map((level) => new Option(percent(level), level, false, level === confidence));
     const onchange = (event) => {
       confidence = Number(event.target.value);
       load();

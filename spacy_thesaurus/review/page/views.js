@@ -15,14 +15,13 @@ const japanese = (selector, text) => element(selector, { lang: "ja" }, text);
 
 export function nodeName(node) {
   const label = labelOf(node);
-  // A bare code says nothing, and an id that repeats the path or is an IRI says nothing more.
-  const isCode = label === node.id && /\d/.test(label);
-  const showId = label !== node.id && node.id.length <= 14 && !node.id.includes(node.label);
+  // People know a node by a short code such as I42, but a label that is only a code needs sample terms.
+  const hasCode = /^[\w.:-]{1,14}$/.test(node.id) && /\d/.test(node.id);
   return element(
     "span.node",
     element("span.label", label),
-    showId && element("span.id", node.id),
-    isCode && japanese("span.samples", node.samples.join("、")),
+    hasCode && label !== node.id && element("span.id", node.id),
+    hasCode && label === node.id && japanese("span.samples", node.samples.join("、")),
   );
 }
 

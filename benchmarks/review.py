@@ -1,0 +1,142 @@
+"""Time the review page's requests, through HTTP, with 100,000 terms in the queue.
+
+    python benchmarks/review.py --data DATA
+
+The queue's terms are made up: seeded pairs of words from the thesaurus's own terms. Requests are timed
+twice, while the server still makes proposals in the background and after it has finished.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from spacy_thesaurus import Model
+from spacy_thesaurus.analysis import analyse_many, spell
+from spacy_thesaurus.files.notes import read_notes
+from spacy_thesaurus.thesaurus.decisions import Decision
+from spacy_thesaurus.thesaurus.readers import read_thesaurus
+
+
+def unknown_terms(thesaurus, count, rng):
+    words = sorted({word for term in thesaurus.terms for word in spell(term.text).words if len(word) > 1})
+    words = [word for word in words if word.isalpha() and not word.isascii()]
+    terms = {}
+    while len(terms) < count:
+        tried = [rng.choice(words) + rng.choice(words) for _ in range(5000)]
+        for text, analysis in zip(tried, analyse_many(tried), strict=True):
+            whole = [mention.core.spelling.text for mention in analysis.mentions] == [text]
+            if whole and spell(text).key not in thesaurus.by_key:
+                terms[spell(text).key] = text
+    return list(terms.values())[:count]
+
+
+def build(folder, thesaurus, queued, decided):
+    rng = random.Random(0)
+    terms = unknown_terms(thesaurus, queued + decided, rng)
+    mentions = terms + rng.choices(terms, [1 / rank for rank in range(1, len(terms) + 1)], k=len(terms))
+    rng.shuffle(mentions)
+    with open(folder / "notes.jsonl", "w", encoding="utf-8") as file:
+        for start in range(0, len(mentions), 20):
+            text = "".join(f"{term}を認めた。" for term in mentions[start : start + 20])
+            print(json.dumps({"id": f"n{start}", "text": text}), file=file)
+    with Model.create(folder / "model", thesaurus=thesaurus) as model:
+        nodes = [term.node for term in thesaurus.terms]
+        earlier = [Decision.accept(term, rng.choice(nodes)) for term in rng.sample(terms, decided)]
+        model.curation.decide(earlier, "benchmark")
+        model.learn(read_notes([folder / "notes.jsonl"]))
+
+
+class Client:
+    def __init__(self, url):
+        address = urlsplit(url)
+        self.connection, self.prefix = HTTPConnection(address.netloc), address.path
+        self.times = defaultdict(list)
+
+    def ask(self, label, name, **request):
+        started = time.perf_counter()
+        self.connection.request("POST", f"{self.prefix}api/{name}", json.dumps(request))
+        answer = json.load(self.connection.getresponse())
+        self.times[label].append(1000 * (time.perf_counter() - started))
+        assert "error" not in answer, answer
+        return answer
+
+    def work(self, rounds):
+        """Do what a reviewer does, and take each decision back so that every round is alike."""
+        rng = random.Random(1)
+        for _ in range(rounds):
+            rows = [row for row in self.ask("Page", "page")["rows"] if "node" in row]
+            row = rng.choice(rows)
+            self.ask("Page", "page", after=(rows[-1]["documents"], rows[-1]["key"]))
+            self.ask("Page, by branch", "page", branch=[*row["node"]["path"], row["node"]][0]["id"])
+            self.ask("Page, by text", "page", text=row["text"][:2])
+            self.ask("Tree search", "nodes", text=row["text"][:2])
+            for label, chosen in (("Decision", [row]), ("Accepting a page together", rows)):
+                choices = [{"term": r["text"], "verb": "accept", "node": r["node"]["id"]} for r in chosen]
+                self.ask(label, "decide", choices=choices)
+                self.ask("A row's details", "detail", term=f"{rng.choice(rows)['text']}症")
+                self.ask("Undo", "undo")
+                if label == "Decision" and len(self.times[label]) % 5:
+                    break
+            time.sleep(0.2)
+
+    def report(self, title):
+        print(f"\n| {title} | Requests | Median ms | 95th percentile | Slowest |\n|---|---|---|---|---|")
+        for label, times in self.times.items():
+            if label:
+                high = statistics.quantiles(times, n=20, method="inclusive")[-1]
+                median = statistics.median(times)
+                print(f"| {label} | {len(times)} | {median:.0f} | {high:.0f} | {max(times):.0f} |")
+        self.times.clear()
+
+
+def measure(folder, rounds):
+    command = [sys.executable, "-m", "spacy_thesaurus.cli", "review", "--model", folder / "model"]
+    started = time.perf_counter()
+    with subprocess.Popen([*command, folder / "notes.jsonl"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            client = Client(server.stdout.readline().strip())
+            while len(client.ask("", "page")["rows"]) < 50:
+                time.sleep(0.1)
+            print(f"First page after {time.perf_counter() - started:.1f} s")
+            client.work(rounds)
+            client.report(f"While proposing (to {client.ask('', 'page')['progress']:.0%})")
+            while client.ask("", "page", limit=0)["progress"] < 1:
+                time.sleep(1)
+            statuses = ("open", "outside", "listed", "modified")
+            totals = {status: client.ask("", "page", status=status)["total"] for status in statuses}
+            print(f"\nAll proposed after {time.perf_counter() - started:.0f} s: {totals}")
+            client.work(rounds)
+            client.report("Afterwards")
+        finally:
+            server.terminate()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="The folder that holds thesauri/.")
+    parser.add_argument("--thesaurus", default="icd10")
+    parser.add_argument("--terms", type=int, default=100_000)
+    parser.add_argument("--decided", type=int, default=5_000, help="Decisions made before the run.")
+    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--keep", type=Path, help="Build the model in this folder, or reuse the one there.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        if not (folder / "model").exists():
+            folder.mkdir(exist_ok=True)
+            thesaurus = read_thesaurus(options.data / "thesauri" / options.thesaurus)
+            build(folder, thesaurus, options.terms, options.decided)
+        measure(folder, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
