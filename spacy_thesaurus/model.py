@@ -35,7 +35,9 @@ class Model:
         """Open a model folder or, without one, the bundled starter. `frozen` promises that nobody writes it."""
         self.path = STARTER if path is None else Path(path)
         if not (self.path / COUNTS).is_file():
-            raise ModelError(f"{self.path} is not a model. Make one with `spacy-thesaurus init {self.path}`.")
+            raise ModelError(
+                f"{self.path} is not a model: it has no {COUNTS}. Make one with `spacy-thesaurus init {self.path}`."
+            )
         self.frozen = frozen or self.path.samefile(STARTER) or not os.access(self.path, os.W_OK)
         self.counts = CountStore(self.path / COUNTS, frozen=self.frozen)
         self.curation = ThesaurusStore(self.path / THESAURUS, frozen=self.frozen)

@@ -89,6 +89,8 @@ def read_terms(
         if longer is not None and not any(earlier.start < longer < earlier.end for earlier in readings[-12:]):
             text, key, _ = spell(analysis.text[longer:end])
             start, modifiers = longer, tuple(word for word in modifiers if word not in text)
+        if not mention.counted and key not in listed:
+            continue
         inside = []
         while ahead and ahead[-1].start < end:
             found = ahead.pop()

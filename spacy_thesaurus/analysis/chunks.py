@@ -16,14 +16,24 @@ _CHUNK = re.compile(
     rf"|(D[DUS]*+|[vwjshkie][vwj]*+|[r)]){_TAIL}|([.(b])|(m)"
 )
 
-# What a chunk is.
-NOUN, PREDICATE, VALUE, OPEN, CLOSE, STOP, ADVERB = range(7)
-# How it ties to what follows.
-BARE, CASE, GENITIVE, AND, PREDICATING = range(5)
+_PREDICATE_WORDS = lexicon.ACTS | lexicon.STATES | lexicon.DOUBTS
+
+
+# Plain constants, since an Enum's members are several times slower to look up.
+class Role:
+    """What a chunk is."""
+
+    NOUN, PREDICATE, VALUE, OPEN, CLOSE, STOP, ADVERB = range(7)
+
+
+class Link:
+    """How a chunk ties to what follows."""
+
+    BARE, CASE, GENITIVE, AND, PREDICATING = range(5)
 
 
 class Tail(NamedTuple):
-    link: int = BARE
+    link: int = Link.BARE
     #: The case or topic particle, as written: `を`, `には`, `について`.
     particle: str = ""
     comma: bool = False
@@ -34,6 +44,9 @@ class Tail(NamedTuple):
     doubted: bool = False
     #: It ends in a form that can modify a noun.
     attributive: bool = False
+
+
+_NO_TAIL = Tail()
 
 
 class Chunk:
@@ -54,7 +67,7 @@ class Chunk:
         "tail",
     )
 
-    def __init__(self, role: int, tail: Tail, end: int = 0) -> None:
+    def __init__(self, role: int, tail: Tail = _NO_TAIL, end: int = 0) -> None:
         self.role, self.tail = role, tail
         #: Where its head ends, and where its predicate starts, from the start of the tokens it came from.
         self.end, self.head = end, 0
@@ -69,7 +82,6 @@ class Chunk:
         self.own: Assertion | None = None
 
 
-_NO_TAIL = Tail()
 _CACHE: dict[tuple[Token, ...], tuple[Chunk, ...]] = {}
 _MAX_CACHED = 1 << 17
 
@@ -93,12 +105,18 @@ def find_chunks(tokens: Sequence[Token], kinds: str, starts: Sequence[int]) -> l
 def _parse(words: tuple[Token, ...], head_length: int, *, is_run: bool) -> tuple[Chunk, ...]:
     head, tail = words[:head_length], _read_tail(words[head_length:], words[head_length - 1].kind)
     if is_run:
-        *inner, last = cut_run(head, tail.link in (BARE, PREDICATING))
+        *inner, last = cut_run(head, tail.link in (Link.BARE, Link.PREDICATING))
         return (*[_noun(segment, _NO_TAIL, None) for segment in inner], _noun(last, tail, head[-1]))
     first, size = head[0], sum([token.size for token in head])
-    role = {"D": VALUE, "r": NOUN, "(": OPEN, ")": CLOSE, ".": STOP, "b": ADVERB, "m": ADVERB}.get(
-        first.kind, PREDICATE
-    )
+    role = {
+        "D": Role.VALUE,
+        "r": Role.NOUN,
+        "(": Role.OPEN,
+        ")": Role.CLOSE,
+        ".": Role.STOP,
+        "b": Role.ADVERB,
+        "m": Role.ADVERB,
+    }.get(first.kind, Role.PREDICATE)
     chunk = Chunk(role, tail, size)
     chunk.is_pronoun = first.pos[0] == "代名詞"
     chunk.is_occasion = first.kind == "r" or first.lemma in (
@@ -110,15 +128,17 @@ def _parse(words: tuple[Token, ...], head_length: int, *, is_run: bool) -> tuple
         "#年間",
         "#時",
     )
-    if role == PREDICATE:
-        chunk.tail = tail._replace(link=PREDICATING, attributive=tail.attributive or _modifies(words[-1]))
+    if role == Role.PREDICATE:
+        chunk.tail = tail._replace(
+            link=Link.PREDICATING, attributive=tail.attributive or _modifies(words[-1])
+        )
         chunk.predicate, chunk.is_verb = first.lemma, first.kind not in "je"
         chunk.cue = _cue(first.lemma, tail)
-    elif role == VALUE:
+    elif role == Role.VALUE:
         chunk.contexts = (f"p:{first.lemma if first.lemma[0] == '#' else '#'}",)
     elif first.surface == "?":
         chunk.cue = "suspected"
-    if role != PREDICATE and tail.copular:
+    if role != Role.PREDICATE and tail.link == Link.PREDICATING:
         chunk.predicate = "だ"
     return (chunk,)
 
@@ -140,7 +160,7 @@ def _read_tail(words: tuple[Token, ...], head_kind: str) -> Tail:
     if head_kind in "vwjshkie" or verbal or copular:
         negations = sum(token.lemma in ("ない", "無い", "ず", "ぬ") for token in words)
         return Tail(
-            PREDICATING,
+            Link.PREDICATING,
             comma=comma,
             verbal=verbal,
             copular=copular and head_kind not in "vwjshkie",
@@ -149,11 +169,11 @@ def _read_tail(words: tuple[Token, ...], head_kind: str) -> Tail:
             attributive=not comma and _modifies(words[-1]),
         )
     if kinds[-1] == "n" or text.endswith(("による", "における", "に対する", "に関する", "という")):
-        return Tail(GENITIVE, text, comma)
+        return Tail(Link.GENITIVE, text, comma)
     if kinds[-1] == "a" or text in ("と", "とか", "か"):
-        return Tail(AND, text, comma, doubted=text == "か")
+        return Tail(Link.AND, text, comma, doubted=text == "か")
     if kinds.strip("g"):
-        return Tail(CASE, text.removeprefix("など")[:6], comma, doubted="かも" in text or text == "かと")
+        return Tail(Link.CASE, text.removeprefix("など")[:6], comma, doubted="かも" in text or text == "かと")
     return Tail(comma=comma)
 
 
@@ -171,17 +191,19 @@ def _cue(predicate: str, tail: Tail) -> Assertion | None:
 
 
 def _noun(segment: Segment, tail: Tail, last: Token | None) -> Chunk:
-    chunk = Chunk(NOUN, tail, segment.end)
+    chunk = Chunk(Role.NOUN, tail, segment.end)
     core, predicates = segment.core, segment.predicates
     if last is not None and (last.kind == "A" or last.surface.endswith("的")) and tail.particle == "に":
-        chunk.role = ADVERB
+        chunk.role = Role.ADVERB
         return chunk
     chunk.is_occasion = last is not None and (last.kind == "T" or "副詞可能" in last.pos)
     # In chart style a verbal noun without a particle is the predicate: 抗菌薬を投与。
     acts = last is not None and last.size == segment.end - segment.start and last.surface in _PREDICATE_WORDS
-    telegraphic = tail.link == BARE and last is not None and (last.kind in "VA" or acts or bool(predicates))
-    if last is not None and (tail.link == PREDICATING or telegraphic):
-        is_safe = core is not None or last.kind in "VA"  # a name is never stored as a predicate
+    telegraphic = (
+        tail.link == Link.BARE and last is not None and (last.kind in "VA" or acts or bool(predicates))
+    )
+    if last is not None and (tail.link == Link.PREDICATING or telegraphic):
+        is_safe = bool(segment.counted) or last.kind in "VA"  # a name is never stored as a predicate
         chunk.predicate = predicates[0] if predicates else last.surface if is_safe else "だ"
         chunk.is_verb = tail.verbal or (telegraphic and last.kind == "V")
         chunk.head = segment.end - last.size
@@ -192,7 +214,7 @@ def _noun(segment: Segment, tail: Tail, last: Token | None) -> Chunk:
         return chunk
     text = core.spelling.text
     if chunk.predicate == text and (acts or text in lexicon.PLAIN_VERBS) and not predicates:
-        chunk.role = PREDICATE
+        chunk.role = Role.PREDICATE
         return chunk
     chunk.segment = segment
     contexts = [f"v:{predicate}" for predicate in predicates[:1]]
@@ -204,9 +226,6 @@ def _noun(segment: Segment, tail: Tail, last: Token | None) -> Chunk:
         chunk.own = next(filter(None, (_cue(predicate, tail) for predicate in predicates)), None)
     elif tail.negated:
         chunk.own = "absent"
-    if tail.doubted and tail.link != AND:
+    if tail.doubted and tail.link != Link.AND:
         chunk.own = "suspected"
     return chunk
-
-
-_PREDICATE_WORDS = lexicon.ACTS | lexicon.STATES | lexicon.DOUBTS

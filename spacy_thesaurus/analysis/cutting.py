@@ -52,8 +52,11 @@ def cut_run(run: tuple[Token, ...], as_predicate: bool) -> tuple[Segment, ...]:
     offset = 0
     for words, is_private in _parts(run) if len(run) > 1 else [(run, run[0].kind == "H")]:
         end = offset + sum([token.size for token in words])
-        if is_private or end - offset > MAX_TERM_CHARACTERS:
+        if end - offset > MAX_TERM_CHARACTERS or (is_private and end - offset < 3):
             segments.append(Segment(offset, end))
+        elif is_private:
+            name = Cut(offset, spell("".join([token.surface for token in words])), ())
+            segments.append(Segment(offset, end, (name,), name))
         else:
             segments.append(_trimmed(words, offset, end, as_predicate or end < total))
         offset = end

@@ -2,7 +2,7 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -24,8 +24,8 @@ def _parser() -> "Language":
     return spacy.load("ja_ginza", exclude=["ner", "compound_splitter", "bunsetu_recognizer"])
 
 
-def parsed_arguments(text: str) -> Iterator[tuple[int, int, int, str, str]]:
-    """Yield each noun that is an argument of a verb: its start and end, the verb's start, particle and verb."""
+def parsed_arguments(text: str) -> list[tuple[int, int, int, str, str]]:
+    """Return each noun argument of a verb: its start and end, the verb's start, particle and verb."""
     found = []
     offset = 0
     # One text a batch: a parse must not depend on its neighbours, down to the last rounded bit.
@@ -33,13 +33,14 @@ def parsed_arguments(text: str) -> Iterator[tuple[int, int, int, str, str]]:
         for piece in pieces(text, _PIECE_CHARACTERS):
             for token in _parser()(piece):
                 verb = token.head
-                if token.pos_ in ("NOUN", "PROPN") and token.dep_ in _ARGUMENTS and verb.pos_ == "VERB":
-                    particle = "".join(child.text for child in token.rights if child.dep_ == "case")
+                relation = token.dep_.removesuffix("_bunsetu")
+                if token.pos_ in ("NOUN", "PROPN") and relation in _ARGUMENTS and verb.pos_ == "VERB":
+                    particle = "".join(child.text for child in token.rights if child.dep_.startswith("case"))
                     start = offset + token.idx
                     if verb.tag_.startswith("動詞") or "サ変" in verb.tag_:
                         found.append((start, start + len(token), offset + verb.idx, particle, verb.norm_))
             offset += len(piece)
-    return iter(found)
+    return found
 
 
 def use_parsed_pairs(text: str, mentions: Sequence[Mention]) -> None:

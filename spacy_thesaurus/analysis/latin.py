@@ -55,10 +55,10 @@ _SIGN = r"\( ?(?:[-ー―]|[1-4]?\+{1,3}|±) ?\)|[-+±](?<=[一-龥ぁ-ヺ].)(?!
 
 #: Each group's name is the kind of what it matches.
 STRETCH = re.compile(
-    rf"(?=[0-9{_LETTER}Ѐ-ԯ(+±第令平昭分氏名患住生後一二三四五六七八九十数何-])"
+    rf"(?=[0-9{_LETTER}Ѐ-ԯ(+±第令平昭分氏名患住生後否一二三四五六七八九十数何-])"
     rf"(?:(?P<private>{_PRIVATE})|(?P<sign>{_SIGN})|(?P<ordinal>{_ORDINAL})|(?P<grade>{_GRADE})"
     rf"|(?P<latin>{_NAMED_WITH_DIGITS}|{_MEASURE}|{_FORM})|(?P<value>{_VALUE}|{_KANJI_VALUE})"
-    rf"|(?P<time>{_AFTERWARDS}))"
+    rf"|(?P<time>{_AFTERWARDS})|(?P<ruled_out>否定的))"
 )
 UNIT = re.compile(rf"{_UNIT}|{_COUNTER}")
 

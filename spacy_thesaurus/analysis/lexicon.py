@@ -20,7 +20,7 @@ ACTS = _words("""
 STATES = _words("""
     著明 著名 顕著 良好 清明 明瞭 不明瞭 不明 可 可能 不可 不要 必要 安定 正常 不変 著変 軽度 中等度
     高度 重度 軽微 少量 中等量 多量 多数 頻回 自立 クリア スムーズ 穏やか 平静 迅速 規則的 普通 十分
-    不十分 陰性 陽性 否定的 持続 残存 改善 軽減 軽快 向上 維持 キープ 発症 発生 合併 受診 留置 挿入 相談
+    不十分 陰性 陽性 持続 残存 改善 軽減 軽快 向上 維持 キープ 発症 発生 合併 受診 留置 挿入 相談
     要請 準備 観察 注意 変化 問題
 """)
 #: Verbal nouns of any writing, which are no terms where they are the predicate.
@@ -84,7 +84,7 @@ OBSERVING = _words("""
 #: Predicates that say that their argument is not there.
 DENYING = _words("無い 陰性 消失 消える 無くなる 除外")
 #: Negated (`否定できない`), these leave doubt.
-RULING_OUT = _words("否定 否定的 除外")
+RULING_OUT = _words("否定 除外")
 SUSPECTING = _words("疑う 疑わしい 示唆 懸念 鑑別") | DOUBTS
 #: In `AのB`, what is said of these holds for A: `痛みの訴えなし`.
 TRANSPARENT = _words("""

@@ -27,7 +27,7 @@ class Mention:
     #: Candidates, longest first.
     cuts: tuple[Cut, ...]
     core: Cut
-    #: The cuts that enter the counts.
+    #: The cuts that enter the counts. What looks like a name has none, and is a term only where listed.
     counted: tuple[Cut, ...]
     contexts: list[str]
     assertion: Assertion = "present"

@@ -22,8 +22,8 @@ def private_words(run: Sequence[Token]) -> set[int]:
             if not means_like and previous.surface.lstrip("おご") not in lexicon.ROLES:
                 # Sudachi shreds rare names, so all that stands before the honorific goes.
                 private.update(range(index + 1))
-        elif (following in lexicon.TITLES and _may_be_name(token)) or (
-            index and run[index - 1].surface in ("Dr", "Ns") and _may_be_name(token)
+        elif _may_be_name(token) and (
+            following in lexicon.TITLES or any(word.surface in ("Dr", "Ns") for word in run[:index][-2:])
         ):
             private.add(index)
     places = [index for index, token in enumerate(run) if token.pos[2] == "地名"]

@@ -90,6 +90,8 @@ _EXISTENCE = {
 }
 _HAS_LETTER = re.compile(r"[ぁ-ゖァ-ヺ\u3400-\u9fff\U00020000-\U0003ffff]").search
 _KATAKANA = re.compile("[ァ-ー]+").fullmatch
+_KANJI = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+").fullmatch
+_ADDRESS = re.compile(".{2}[都道府県市区郡].{2}").search
 _ENGLISH = re.compile("[A-Za-z][a-z]{2,}|of|in").fullmatch
 
 
@@ -102,7 +104,7 @@ def _noun_kind(surface: str, pos: tuple[str, ...]) -> str:
         return "T"
     if pos[1] == "数詞":
         return "P" if surface in "一二三四五六七八九十" and len(surface) == 1 else "D"  # 三尖弁, 大腿四頭筋
-    if pos[2] == "人名" and surface not in lexicon.NOT_NAMES:
+    if (pos[2] == "人名" and surface not in lexicon.NOT_NAMES) or (pos[2] == "地名" and _ADDRESS(surface)):
         return "H"
     return {"サ変可能": "V", "サ変形状詞可能": "V", "助数詞可能": "U"}.get(pos[2], "N")
 
@@ -155,14 +157,14 @@ def _kind(surface: str, lemma: str, pos: tuple[str, ...]) -> str:
             return "x" if pos[1] == "助動詞語幹" else "A"
         case "接尾辞":
             return "x" if pos[1] in ("動詞的", "形容詞的") else "S"
-        case "記号" if _KATAKANA(surface):
+        case "記号" | "補助記号" if _KATAKANA(surface) or _KANJI(surface):
             return "N"
     return {"助動詞": "x", "接頭辞": "P", "代名詞": "r", "補助記号": "m"}.get(pos[0], "b")
 
 
 def _token(word: Morpheme) -> Token:
     surface, lemma, pos = word.raw_surface(), word.normalized_form(), word.part_of_speech()
-    if surface[:1] == _MASK:
+    if _MASK in surface:
         return Token(surface, _MASK)
     kind, lemma = _EXISTENCE.get(surface) or (_kind(surface, lemma, pos), lemma)
     return Token(surface, kind, lemma, pos, word.is_oov())
@@ -186,6 +188,8 @@ def _stretch_token(surface: str, group: str | None) -> Token:
             return Token(surface, "D", f"#{unit[0].lower() if unit else ''}")
         case "sign":
             return Token(surface, "e", "疑う" if "±" in surface else "有る" if "+" in surface else "無い")
+        case "ruled_out":
+            return Token(surface, "e", "否定")
         case "ordinal" | "time":
             return Token(surface, "P" if group == "ordinal" else "T")
     return Token(surface, "." if group == "heading" else "m")
@@ -195,8 +199,8 @@ def _stretch_token(surface: str, group: str | None) -> Token:
 _MASK = "Ж"
 _TOKENS: dict[tuple[int, str], Token] = {}
 _MAX_TOKENS = 1 << 17
-_JOINERS = {surface: Token(surface, "+") for surface in " ・=-"}
-_JOINABLE = re.compile("(?<=[NVH])[a_](?=[NVH])|(?<=[LH])_(?=[LH])|(?<=L)m(?=[NV])")
+_JOINERS = {surface: Token(surface, "+") for surface in " ・=-."}
+_JOINABLE = re.compile("(?<=[NVH])[a_](?=[NVH])|(?<=[LH])_(?=[LH])|(?<=L)[m.](?=[NVH])")
 
 
 def tokenize(text: str) -> tuple[list[Token], str]:
@@ -231,12 +235,13 @@ def tokenize(text: str) -> tuple[list[Token], str]:
 def _unmasked(tokens: list[Token], hidden: list[Token]) -> list[Token]:
     kinds = "".join([token.kind for token in tokens])
     whole: list[Token] = []
-    done = used = 0
+    done, stretches = 0, iter(hidden)
     while (index := kinds.find(_MASK, done)) >= 0:
-        count = tokens[index].size
         whole += tokens[done:index]
-        whole += hidden[used : used + count]
-        done, used = index + 1, used + count
+        # Sudachi makes one token of masks in a row, and of a stray combining mark beside them.
+        for character in tokens[index].surface:
+            whole.append(next(stretches) if character == _MASK else Token(character, "m"))
+        done = index + 1
     return whole + tokens[done:]
 
 
@@ -245,6 +250,8 @@ def _joins(tokens: list[Token], index: int) -> bool:
     before, joiner, after = tokens[index - 1 : index + 2]
     if joiner.surface == " ":
         return bool(_ENGLISH(before.surface) and _ENGLISH(after.surface))
+    if joiner.surface == ".":
+        return before.surface in lexicon.TITLES
     if joiner.surface == "-":
         return before.size <= 2 and bool(_KATAKANA(after.surface))  # β-ラクタム
     if joiner.surface not in _JOINERS or not (_KATAKANA(before.surface) and _KATAKANA(after.surface)):

@@ -6,7 +6,7 @@ from spacy_thesaurus.analysis import analyse, normalise, spell
 
 
 def cores(text):
-    return [mention.core.spelling.text for mention in analyse(text).mentions]
+    return [mention.core.spelling.text for mention in analyse(text).mentions if mention.counted]
 
 
 @pytest.mark.parametrize(

@@ -41,11 +41,11 @@ def test_the_version_covers_counts_thesaurus_lists_and_fit(small_model):
 def test_a_running_annotator_answers_as_a_fresh_one_after_each_write(small_model, example_texts):
     model = small_model()
     model.learn([Document(text) for text in example_texts])
-    running, text, seen = Annotator(model, outside=True), "ゾルバを内服。ゾルバ錠を増量。", []
+    running, text, seen = Annotator(model, outside=True), "ゾルバキシンを内服。ゾルバキシン錠を増量。", []
     for change in (
         lambda: None,
-        lambda: model.learn([Document("ゾルバを内服した。", "a")]),
-        lambda: model.learn([Document("ゾルバが痛む。", "a")], amend=True),
+        lambda: model.learn([Document("ゾルバキシンを内服した。", "a")]),
+        lambda: model.learn([Document("ゾルバキシンが痛む。", "a")], amend=True),
         lambda: model.forget(["a"]),
     ):
         change()
@@ -63,11 +63,11 @@ def test_batches_and_threads_give_the_answer_of_one_note_at_a_time(example_texts
 
 
 def test_a_listed_whole_wins_over_its_core(tmp_path):
-    listed = ["左大腿骨頸部骨折術後", "術後せん妄", "歯の脱臼", "もやもや病", "ホクナリン"]
+    listed = ["左大腿骨頸部骨折術後", "術後せん妄", "歯の脱臼", "もやもや病", "ホクナリン", "マイケル"]
     tree = Thesaurus([Node("x", "疾患")], [Term.of(text, "x") for text in listed])
     annotator = Annotator(Model.create(tmp_path / "model", thesaurus=tree, empty=True), outside=True)
     result = annotator.annotate(
-        "左大腿骨頸部骨折術後。術後せん妄。歯の脱臼なし。もやもや病。ホクナリンテープ。右大腿骨頸部骨折術後。"
+        "左大腿骨頸部骨折術後。術後せん妄。歯の脱臼なし。もやもや病。ホクナリンテープ。マイケルを内服。スミスが来た。右大腿骨頸部骨折術後。"
     )
     assert texts_of(result) == [*listed, "大腿骨頸部骨折"]
     assert result["terms"][2]["assertion"] == "absent"

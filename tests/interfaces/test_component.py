@@ -74,7 +74,8 @@ spacy.blank("en")
 print([name for name in ("sudachipy", "scipy.sparse", "spacy_thesaurus.model") if name in sys.modules])
 nlp = spacy.blank("ja")
 nlp.add_pipe("thesaurus_placer")
-print(nlp("頭痛あり").spans["thesaurus"][0].label_)
+doc = nlp("頭痛あり")
+print(doc.spans["thesaurus"][0].label_)
 """
     assert run_python(code).split() == ["[]", "known"]
 
