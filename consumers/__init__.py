@@ -1,0 +1,1 @@
+"""The Kafka daemons. They import the library, never the reverse; docs/kafka.md says how to run them."""
