@@ -44,7 +44,8 @@ def score_pairs(path: Path, *, ginza: bool) -> str:
             offsets = analyse(text).noun_verb_pairs()
         pairs = {(token_at[end - 1], token_at[verb]) for end, verb in offsets}
         right, found, wanted = right + len(pairs & gold), found + len(pairs), wanted + len(gold)
-    return f"P {right / found:.3f}  R {right / wanted:.3f}  F {2 * right / (found + wanted):.3f}  ({wanted} pairs)"
+    f = 2 * right / (found + wanted)
+    return f"P {right / found:.3f}  R {right / wanted:.3f}  F {f:.3f}  ({wanted} pairs)"
 
 
 def case_reports(data: Path, split: str) -> Iterator[tuple[str, list[str]]]:

@@ -7,12 +7,12 @@ import tempfile
 import threading
 import zipfile
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import minibatch
 
 from .document import Document
 from .errors import ModelError
@@ -37,7 +37,7 @@ register_extensions(DEFAULT_KEY)
 def make_thesaurus_placer(
     nlp: Language, name: str, model: str | None, key: str | None, top: int, outside: bool, method: str
 ) -> "ThesaurusPlacer":
-    """Results go under `key`: by default `thesaurus` for a pipeline's first placer, and a later one's name."""
+    """Results go under `key`: by default `thesaurus` for the first placer, and a later one's name."""
     taken = any(isinstance(pipe, ThesaurusPlacer) and pipe.key == DEFAULT_KEY for _, pipe in nlp.components)
     return ThesaurusPlacer(
         model, key=key or (name if taken else DEFAULT_KEY), top=top, outside=outside, method=method
@@ -82,7 +82,8 @@ class ThesaurusPlacer:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, size=batch_size):
+        remaining = iter(docs)
+        while batch := list(islice(remaining, batch_size)):
             results = self.annotator.annotate_many([Document(doc.text) for doc in batch])
             for doc, result in zip(batch, results, strict=True):
                 set_result(doc, self.key, result)

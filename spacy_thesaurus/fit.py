@@ -56,7 +56,7 @@ class Fit(NamedTuple):
                         parts.setdefault(part, {})[array] = stored[name]
         except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error):
             raise ModelError(
-                f"{path} is missing or damaged. Make it again with `spacy-thesaurus refit --model {path.parent}`."
+                f"{path} is missing or damaged. Run `spacy-thesaurus refit --model {path.parent}`."
             ) from None
         return cls(header, parts)
 

@@ -21,7 +21,8 @@ def process_long_text(nlp: Language, text: str) -> Doc:
         (i for i, name in enumerate(names) if isinstance(nlp.get_pipe(name), ThesaurusPlacer)), len(names)
     )
     parts = list(nlp.pipe(pieces(text, _PIECE_CHARACTERS), disable=names[first:]))
-    doc = (
-        parts[0] if len(parts) == 1 else Doc.from_docs(parts, ensure_whitespace=False, exclude=["user_data"])
-    )
-    return nlp(doc, disable=names[:first])
+    if len(parts) > 1:
+        for part in parts:
+            part.user_data.clear()  # the tokenizer's own notes on each piece cannot be joined
+        parts = [Doc.from_docs(parts, ensure_whitespace=False)]
+    return nlp(parts[0], disable=names[:first])

@@ -32,11 +32,11 @@ _REFIT_SHARE = 0.1
 
 class Model:
     def __init__(self, path: str | os.PathLike[str] | None = None, *, frozen: bool = False) -> None:
-        """Open a model folder or, without one, the bundled starter. `frozen` promises that nobody writes it."""
+        """Open a model folder, or the bundled starter. `frozen` promises that nobody writes it."""
         self.path = STARTER if path is None else Path(path)
         if not (self.path / COUNTS).is_file():
             raise ModelError(
-                f"{self.path} is not a model: it has no {COUNTS}. Make one with `spacy-thesaurus init {self.path}`."
+                f"{self.path} is not a model: it has no {COUNTS}. Make one with `spacy-thesaurus init`."
             )
         self.frozen = frozen or self.path.samefile(STARTER) or not os.access(self.path, os.W_OK)
         self.counts = CountStore(self.path / COUNTS, frozen=self.frozen)
@@ -101,8 +101,8 @@ class Model:
             missing = [name for name, keys in found.items() if not keys]
             if missing and not missing_ok:
                 raise InputError(
-                    f"{self.path} has no note of {missing[0]} ({len(missing)} missing in all), so nothing was "
-                    "forgotten. Check the spelling and any id prefix, or use --missing-ok."
+                    f"{self.path} has no note of {missing[0]} ({len(missing)} missing in all), so "
+                    "nothing was forgotten. Check its spelling and prefix, or use --missing-ok."
                 )
             forgotten = self.counts.apply({key: None for keys in found.values() for key in keys})
         self.refit(force=True)
@@ -125,7 +125,7 @@ class Model:
                     if not amend and self.counts.clashes(changes):
                         raise InputError(
                             f"{other.path} has notes whose ids stand for other texts in {self.path}. Use "
-                            "--amend to take its texts, or learn its notes again with --id-prefix to keep both."
+                            "--amend to take its texts, or learn them again with --id-prefix to keep both."
                         )
                     changed += self.counts.apply(changes)
                 if not self.counts.recorded([BASE]):

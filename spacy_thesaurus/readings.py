@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 
 
 class ListedPhrases:
-    """Finds listed terms that reach back past a noun run: `もやもや病`, `歯の脱臼`, `ヘリコバクター・ピロリ`."""
+    """Finds listed terms that reach back past a noun run: `もやもや病`, `歯の脱臼`."""
 
     def __init__(self, thesaurus: Thesaurus) -> None:
         self._texts = {term.text for term in thesaurus.terms if len(term.text) > 2}
@@ -47,7 +47,7 @@ class ListedPhrases:
         self._lengths = {ending: sorted(found, reverse=True) for ending, found in lengths.items()}
 
     def start(self, analysis: Analysis, before: int, end: int) -> int | None:
-        """Return where the longest one starts that ends at `end`, and starts with a token ahead of `before`."""
+        """Return the start of the longest one that ends at `end` and starts at a token before `before`."""
         text = analysis.text
         for length in self._lengths.get(text[end - 3 : end], ()):
             start = end - length

@@ -28,7 +28,8 @@ _SENTENCE_END = Chunk(Role.STOP)
 def link(chunks: Sequence[Placed], pairs: list[Pair] | None = None) -> list[Mention]:
     """Return the mentions in order, with contexts and assertions. Noun-verb pairs are added to `pairs`."""
     mentions = []
-    rest, outside_brackets = _Rest(pairs), []
+    rest = _Rest(pairs)
+    outside_brackets: list[_Rest] = []
     for placed in reversed(chunks):
         chunk = placed[1]
         role = chunk.role
@@ -51,7 +52,8 @@ class _Rest:
     """The rest of a sentence, as the chunk before it sees it."""
 
     __slots__ = (
-        "assertion", "cue", "final", "first", "governor", "main", "mention", "near", "pairs", "particle", "verb",
+        "assertion", "cue", "final", "first", "governor", "main",
+        "mention", "near", "pairs", "particle", "verb",
     )  # fmt: skip
 
     def __init__(self, pairs: list[Pair] | None, cue: Assertion | None = None) -> None:
@@ -94,7 +96,7 @@ class _Rest:
             self._mention(start, chunk, segment, segment.core, relation) if segment and segment.core else None
         )
         if predicates:
-            self._govern(placed, before_absent)
+            self._govern(placed, mention, before_absent)
         self.first, self.mention = chunk, mention
         return mention
 
@@ -178,7 +180,7 @@ class _Rest:
         self.assertion = chunk.own or self.assertion
         return Mention(start, segment.cuts, core, segment.counted, contexts, self.assertion or "present")
 
-    def _govern(self, placed: Placed, before_absent: bool) -> None:
+    def _govern(self, placed: Placed, mention: Mention | None, before_absent: bool) -> None:
         """Make a predicate the nearest one."""
         chunk = placed[1]
         modifies = chunk.tail.attributive and self.first.role == Role.NOUN
@@ -189,8 +191,20 @@ class _Rest:
             self.verb = placed
         if self.main is None or not modifies:
             self.main = placed
-        # 肺炎を疑う所見なし denies the pneumonia.
-        self.cue = "absent" if modifies and before_absent and chunk.predicate in _SHOWING else chunk.cue
+        self.cue = chunk.cue
+        if modifies and not chunk.tail.negated and (passed := self._passed_back(chunk, before_absent)):
+            self.cue = passed if chunk.predicate in _PASSING | _SHOWING else self.cue
+            if mention and chunk.tail.verbal:
+                mention.assertion = passed
+
+    def _passed_back(self, chunk: Chunk, before_absent: bool) -> Assertion | None:
+        """Return what the noun after a clause says of it: 転倒したことはない, 出血した可能性."""
+        head = self.mention.core.spelling.text if self.mention else self.first.predicate
+        if before_absent and (
+            chunk.predicate in _SHOWING or self.first.is_occasion or head in lexicon.TRANSPARENT
+        ):
+            return "absent"
+        return "suspected" if head in lexicon.DOUBTS else None
 
     def _record(self, noun: Placed, governor: Placed | None) -> None:
         """Record a noun with a verb. A verbal noun without する governs its arguments, but is no verb."""

@@ -37,7 +37,7 @@ class NormalisedText:
         self._starts: list[int] = []
         self._ends: list[int] = []
         self._originals: list[tuple[int, int]] = []
-        parts = []
+        parts: list[str] = []
         done = shift = 0
         for match in _CHANGEABLE.finditer(given):
             start, end = match.span()

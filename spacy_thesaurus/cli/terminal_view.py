@@ -34,7 +34,7 @@ def _print_rows(console: Console, rows: Iterable[Iterable[Text]]) -> None:
 def _verdict(term: Entry) -> str:
     if term["status"] == "known":
         preferred = term.get("preferred")
-        return term["label"] + (f" → {preferred}" if preferred and preferred != term["text"] else "")
+        return str(term["label"]) + (f" → {preferred}" if preferred and preferred != term["text"] else "")
     if term["status"] == "placed":
         return f"{term['label']} {term['probability']:.0%}"
     best = term["candidates"][:1] if term["status"] == "unsure" else []

@@ -66,7 +66,7 @@ def _term_facts(term: str, is_core: bool) -> tuple[str, tuple[str, ...], tuple[s
 
 def contribute(document: Document, analysis: Analysis) -> Contribution:
     """Return what a document adds to the counts. It depends on the text and the analyser alone."""
-    facts = []
+    facts: list[str] = []
     once = {f"d\t{found.short}\t{found.long}" for found in find_definitions(analysis)}
     for mention in analysis.mentions:
         for cut in mention.counted:

@@ -87,7 +87,8 @@ import multiprocessing, sys, spacy
 multiprocessing.set_start_method(sys.argv[1])
 nlp = spacy.blank("ja")
 nlp.add_pipe("thesaurus_placer")
-seen = lambda docs: [(d._.thesaurus, [s.kb_id_ for s in d.spans["thesaurus"]], d[0]._.thesaurus_nodes) for d in docs]
+def seen(docs):
+    return [(d._.thesaurus, [s.kb_id_ for s in d.spans["thesaurus"]], d[0]._.thesaurus_nodes) for d in docs]
 alone = seen(nlp.pipe(sys.argv[2:]))
 print(alone == seen(nlp.pipe(sys.argv[2:], n_process=2, batch_size=2)), len(alone))
 """
