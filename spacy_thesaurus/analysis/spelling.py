@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sudachipy import Morpheme
 
-from .sudachi import dictionary_version, pieces, tokenizer
+from .sudachi import TOKENIZERS, dictionary_version, pieces
 
 # Glyph variants that clinical writers mix freely.
 _GLYPHS = str.maketrans("頚膣囊鼡剝弯沪頰塡搔靱顚攪", "頸腟嚢鼠剥彎濾頬填掻靭顛撹", " ・=")
@@ -68,7 +68,7 @@ def spell(text: str) -> Spelling:
         return Spelling(text, "".join(text.lower().split()), tuple(text.split()))
     words, forms = [], []
     for piece in pieces(text):
-        for word in tokenizer("A").tokenize(piece):
+        for word in TOKENIZERS.terms.tokenize(piece):
             surface = word.raw_surface()
             identity = word.word_id(), surface
             if (form := _FORMS.get(identity)) is None:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 
 from sudachipy import Dictionary, Tokenizer
@@ -14,10 +14,11 @@ _LAST_BREAKS = [re.compile(rf"(?s).*[{marks}]") for marks in ("\n", "。．!?！
 
 
 @cache
-def dictionary() -> Dictionary:
-    # Without the plugins that swallow bracketed kana and runs of dashes, which carry meaning in charts.
-    plugin = '{"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"}'
-    return Dictionary(config=f'{{"inputTextPlugin": [{plugin}]}}', dict="core")
+def dictionary(*, lowercasing: bool = False) -> Dictionary:
+    # The text is normalised already, and Sudachi's other input plugins swallow bracketed kana and runs of
+    # dashes, which carry meaning in charts. Only a text with Latin letters in it needs lowercasing.
+    plugins = '{"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"}' if lowercasing else ""
+    return Dictionary(config=f'{{"inputTextPlugin": [{plugins}]}}', dict="core")
 
 
 @cache
@@ -25,20 +26,19 @@ def dictionary_version() -> str:
     return version("sudachidict_core")
 
 
-class _PerThread(threading.local):
-    def __init__(self) -> None:
-        self.tokenizers: dict[str, Tokenizer] = {}
+class _Tokenizers(threading.local):
+    """A Sudachi tokenizer serves one thread, so each thread makes its own on first use."""
+
+    @cached_property
+    def sentences(self) -> Tokenizer:
+        return dictionary().create("C", fields={"pos", "normalized_form"})
+
+    @cached_property
+    def terms(self) -> Tokenizer:
+        return dictionary(lowercasing=True).create("A", fields={"pos", "normalized_form", "split_a"})
 
 
-_THREAD = _PerThread()
-
-
-def tokenizer(mode: str) -> Tokenizer:
-    """Return this thread's tokenizer for split mode A (short units) or C (long ones)."""
-    tokenizers = _THREAD.tokenizers
-    if mode not in tokenizers:
-        tokenizers[mode] = dictionary().create(mode, fields={"pos", "normalized_form", "split_a"})
-    return tokenizers[mode]
+TOKENIZERS = _Tokenizers()
 
 
 def pieces(text: str, limit: int = MAX_PIECE_CHARACTERS) -> Iterator[str]:

@@ -15,7 +15,7 @@ from sudachipy import Morpheme
 
 from . import lexicon
 from .latin import STRETCH, UNIT, is_heading
-from .sudachi import dictionary, pieces, tokenizer
+from .sudachi import TOKENIZERS, dictionary, pieces
 
 
 class Token:
@@ -215,7 +215,7 @@ def tokenize(text: str) -> tuple[list[Token], str]:
 
     if len(_TOKENS) > _MAX_TOKENS:
         _TOKENS.clear()
-    known, sudachi = _TOKENS.get, tokenizer("C")
+    known, sudachi = _TOKENS.get, TOKENIZERS.sentences
     tokens = [
         known(identity := (word.word_id(), word.raw_surface())) or _TOKENS.setdefault(identity, _token(word))
         for piece in pieces(STRETCH.sub(mask, text))
