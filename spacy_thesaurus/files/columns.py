@@ -9,11 +9,16 @@ from typing import NamedTuple
 from ..errors import InputError
 
 _SEPARATORS = re.compile(r"[\s_\-‐−.\ufeff\u200b]+|^[#*\"]+|[*:\"]+$")
+_LONGEST_HEADER = 200
+
+
+def header_key(header: str) -> str:
+    """Return what `Patient ID` and `patient_id` share in any width, or "" for a cell too long to be one."""
+    return _key(header) if len(header) <= _LONGEST_HEADER else ""
 
 
 @lru_cache(maxsize=4096)
-def header_key(header: str) -> str:
-    """Return what `Patient ID`, `patient_id` and `ＰａｔｉｅｎｔＩＤ` share."""
+def _key(header: str) -> str:
     return _SEPARATORS.sub("", unicodedata.normalize("NFKC", header).casefold().strip())
 
 
@@ -28,8 +33,8 @@ def find_columns(header: Sequence[str], columns: Mapping[str, Column]) -> dict[s
     """Return the position of each column that is there. One that the user named has no other role."""
     positions: dict[str, int] = {}
     for position, name in enumerate(header):
-        if len(name) < 200:
-            positions.setdefault(header_key(name), position)
+        if key := header_key(name):
+            positions.setdefault(key, position)
     found = {}
     for role, (_, named) in columns.items():
         if named is None:

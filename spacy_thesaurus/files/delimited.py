@@ -56,7 +56,8 @@ def delimited_rows(lines: Iterable[str], delimiter: str, name: str, first_line: 
             number += 1
             continue
         try:
-            cells = next(csv.reader(row_lines(), delimiter=delimiter, strict=True))
+            spaced = f'{delimiter} "' in line
+            cells = next(csv.reader(row_lines(), delimiter=delimiter, strict=True, skipinitialspace=spaced))
         except csv.Error:
             if delimiter != "\t":
                 raise InputError(

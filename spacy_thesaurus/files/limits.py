@@ -9,8 +9,8 @@ MAX_COLUMNS = 2_000
 #: A format that cannot be streamed: RDF, a JSON array, the inside of a workbook.
 MAX_WHOLE_BYTES = 1_000_000_000
 #: Text shrinks 3 to 20 times, and a file made to exhaust memory about 1,000 times.
-MAX_EXPANSION = 200
-FREE_EXPANSION_BYTES = 20_000_000
+MAX_EXPANSION = 300
+FREE_EXPANSION_BYTES = 10_000_000
 
 
 def check_expansion(name: str, packed: int, unpacked: int) -> None:

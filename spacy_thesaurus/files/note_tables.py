@@ -1,6 +1,6 @@
 """Notes in CSV, TSV or Excel, one a row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..document import Document
 from ..errors import InputError
@@ -8,28 +8,31 @@ from .columns import find_columns, header_key, require_named
 from .delimited import DELIMITERS
 from .note_fields import SURE_TEXT, note_columns, rival_text_columns
 from .options import NoteOptions
-from .source import Source, warn
+from .source import Source
 from .tables import Table, first_rows, header_score, read_tables
 
 
 def looks_like_table(source: Source, options: NoteOptions) -> bool:
     """Return whether a file whose name does not say so starts with a header. In doubt it is a note."""
     score = header_score(note_columns(options), ["text"])
+    if source.suffix == ".txt":
+        # Excel's "Unicode text" is a table named .txt, but a note may hold a table of its own further down.
+        first_line = source.head().partition("\n")[0]
+        return "\t" in first_line and score(first_line.split("\t")) > 1
     for delimiter in DELIMITERS:
         rows = first_rows(source, delimiter)
-        # Excel's "Unicode text" is a table named .txt, but a note may hold a table of its own further down.
-        if any(score(cells) > 1 for cells in (rows[:1] if source.suffix == ".txt" else rows)):
+        if any(score(cells) > 1 for cells in rows):
             return True
-        if source.suffix != ".txt" and len(rows) > 1:
-            even = delimiter in ",\t" and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
-            if (even and all(map(str.isidentifier, rows[0])) and "".join(rows[0]).isascii()) or any(
-                header_key(cell) in SURE_TEXT for cell in rows[0]
-            ):
-                return True
+        if len(rows) > 1 and any(header_key(cell) in SURE_TEXT for cell in rows[0]):
+            return True
+        # Under a header of unknown names, asking for the column is better than reading it all as one note.
+        even = len(rows) > 1 and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
+        if even and all(name.isascii() and name.isidentifier() for name in rows[0]):
+            return True
     return False
 
 
-def read_table_notes(source: Source, options: NoteOptions) -> Iterator[Document]:
+def read_table_notes(source: Source, options: NoteOptions, warn: Callable[[str], None]) -> Iterator[Document]:
     found, others = False, []
     for table in read_tables(source, header_score(note_columns(options), ["text"]), options):
         if table.header:
@@ -60,13 +63,14 @@ def _documents(table: Table, options: NoteOptions) -> Iterator[Document]:
             "Choose one with --text-column."
         )
     passed = _passed_columns(table.header, {text_at, id_at})
-    for line, cells in table.rows(needed=max(found.values()) + 1):
+    # Some programs leave out empty cells at the end, but one cell alone is a note cut at a line break.
+    for line, cells in table.rows(needed=max(2, max(found.values()) + 1)):
         id = "" if id_at is None else cells[id_at].strip()
         yield Document(
             cells[text_at],
             options.id_prefix + id if id else None,
             None if patient_at is None else cells[patient_at].strip() or None,
-            {name: cells[at] for name, at in passed if cells[at] or table.header[at]},
+            {name: cells[at].strip() for name, at in passed if cells[at] or table.header[at]},
             table.origin(line),
         )
 

@@ -1,7 +1,8 @@
 """Notes from files, folders and standard input, as one stream of documents."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from ..document import MAX_NOTE_CHARACTERS, Document
@@ -19,10 +20,16 @@ _SUFFIXES = (".txt", *_JSON, *TABLE_SUFFIXES)
 class _Notes:
     def __init__(self, files: list[StrPath], options: NoteOptions) -> None:
         self._files, self._options = files, options
+        self._warn = cache(warn)  # once, however often the files are read
 
     def __iter__(self) -> Iterator[Document]:
         for path in self._files:
-            yield from _read(path, self._options)
+            source, has_text = Source(path, self._options.encoding), False
+            for document in _read(path, source, self._options, self._warn):
+                has_text = has_text or bool(document.text)
+                yield document
+            if not has_text:
+                self._warn(f"{source.name} holds no text.")
 
 
 def read_notes(paths: Iterable[StrPath] | StrPath, options: NoteOptions | None = None) -> Iterable[Document]:
@@ -58,14 +65,15 @@ def _files_in(folder: StrPath) -> list[Path]:
     return sorted(found)
 
 
-def _read(path: StrPath, options: NoteOptions) -> Iterable[Document]:
-    source = Source(path, options.encoding)
+def _read(
+    path: StrPath, source: Source, options: NoteOptions, warn: Callable[[str], None]
+) -> Iterable[Document]:
     if source.is_workbook or source.suffix in TABLE_SUFFIXES:
-        return read_table_notes(source, options)
+        return read_table_notes(source, options, warn)
     if source.suffix in _JSON or (source.suffix != ".txt" and looks_like_json(source.head())):
         return read_json_notes(source, options)
     if (options.text_column and source.suffix != ".txt") or looks_like_table(source, options):
-        return read_table_notes(source, options)
+        return read_table_notes(source, options, warn)
     text = _one_note(source)
     if is_stream(path):
         return [Document(text, origin=source.name)] if text else []

@@ -25,8 +25,10 @@ _ENCODINGS = ["iso2022_jp", "utf_8", "cp932", "euc_jp", "utf_16", "utf_32"]
 # Under this, a word in CP932's half-width katakana can look more like Japanese when read as EUC-JP.
 _ENOUGH_TO_RANK_BYTES = 32
 _WIDE_MARK = re.compile(rb"\xff\xfe(?:\0\0)?|(?:\0\0)?\xfe\xff")
-# No byte below `0` is part of a longer character, so a run between two of them decodes by itself.
 _BOUNDARY = re.compile(rb"[\0-\x1a ]")
+_MAX_SAMPLE_BLOCKS = 16
+_UTF8_TRAIL_BYTES = bytes(range(0x80, 0xC0))
+# No byte below `0` is part of a longer character, so a run between two of them decodes by itself.
 _NOT_ASCII = re.compile(rb"[\x80-\xff][0-\xff]*|\x1b[^\n]*")
 _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "is an old (.xls, .doc) or password-protected Office file. Save it as .xlsx or CSV",
@@ -172,11 +174,14 @@ def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
 def _up_to_a_boundary(block: bytes, blocks: Iterator[bytes]) -> tuple[bytes, bytes]:
     """Return the block, extended so that it does not end inside a character, and what was read past that."""
     parts = [block, next(blocks, b"")]
-    for more in islice(blocks, 4 * MAX_LINE_CHARACTERS // _BLOCK_BYTES):
+    for more in islice(blocks, _MAX_SAMPLE_BLOCKS):
         if boundary := _BOUNDARY.search(more):
             return b"".join([*parts, more[: boundary.end()]]), more[boundary.end() :]
         parts.append(more)
-    return b"".join(parts), b""
+    whole = b"".join(parts)
+    ended = len(parts) < _MAX_SAMPLE_BLOCKS + 2
+    cut = len(whole) if ended else len(whole.rstrip(_UTF8_TRAIL_BYTES)) - 1
+    return whole[:cut], whole[cut:]
 
 
 def _encoding_of(start: bytes) -> str:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from ..errors import InputError
 from .columns import Column, find_columns
@@ -62,8 +62,19 @@ class Table:
 
     def records(self, positions: Mapping[str, int]) -> Iterator[tuple[str, dict[str, str]]]:
         """Yield each row's origin and its trimmed values by role."""
+        unguarded = (
+            unguard if self.unit == "line" else str
+        )  # a workbook's cells have types, and need no guard
         for line, cells in self.rows():
-            yield self.origin(line), {role: unguard(cells[at].strip()) for role, at in positions.items()}
+            values = {role: unguarded(cells[at].rstrip("\0").strip()) for role, at in positions.items()}
+            yield self.origin(line), values
+
+    def skip_titles(self) -> None:
+        """In a table without a header, pass over the rows above the first that starts with a digit."""
+        starts = (
+            at for at, (_, cells) in enumerate(self.first_rows) if "".join(cells).lstrip()[:1].isdigit()
+        )
+        self.first_rows = self.first_rows[next(starts, 0) :]
 
     def name_columns(self, names: Sequence[str] = ()) -> None:
         """Give a table without a header these names, and numbers to its other columns."""
@@ -74,7 +85,7 @@ class Table:
 def read_tables(source: Source, score: HeaderScore, options: FileOptions) -> Iterator[Table]:
     """Yield the file's table, or one for each sheet. Empty ones are left out."""
     if options.numbered:
-        score = _no_header
+        score = no_header
     for name, unit, rows in _grids(source, score, options.sheet):
         if first := list(islice(rows, _TITLE_ROWS)):
             ranks = [_rank(cells, score) for _, cells in first]
@@ -89,7 +100,7 @@ def read_tables(source: Source, score: HeaderScore, options: FileOptions) -> Ite
                 yield table
 
 
-def _no_header(cells: list[str]) -> int:
+def no_header(cells: list[str]) -> int:
     return 0
 
 
@@ -108,9 +119,9 @@ def _rank(cells: list[str], score: HeaderScore) -> tuple[int, bool]:
 
 def first_rows(source: Source, delimiter: str) -> list[list[str]]:
     """Return the first rows under this delimiter, without using up the source."""
-    found = []
+    lines, found = split_lines(source.head()), []
     with suppress(InputError):  # the wrong delimiter breaks the quoting, and so may the block's end
-        for _, cells in islice(delimited_rows(split_lines(source.head()), delimiter, ""), _TITLE_ROWS):
+        for _, cells in islice(delimited_rows(lines, delimiter, ""), _TITLE_ROWS):
             found.append(cells)
     return found
 
@@ -177,11 +188,13 @@ def write_table(
         # Without a byte-order mark, Excel opens a CSV file as CP932.
         text = io.TextIOWrapper(file, "utf-8-sig" if format == "csv" else "utf-8", "replace", newline="")
         try:
-            writer = (
-                csv.writer(text) if format == "csv" else csv.writer(text, "excel-tab", lineterminator="\n")
-            )
+            dialect: dict[str, Any] = {"delimiter": "\t", "lineterminator": "\n"} if format == "tsv" else {}
+            plain, quoting = csv.writer(text, **dialect), csv.writer(text, quoting=csv.QUOTE_ALL, **dialect)
             for row in chain([header], rows):
-                writer.writerow([guard(cell) if isinstance(cell, str) else cell for cell in row])
+                cells = [guard(cell) if isinstance(cell, str) else cell for cell in row]
+                # The csv module leaves a CR unquoted where lines end in LF alone.
+                has_cr = dialect and any(isinstance(cell, str) and "\r" in cell for cell in cells)
+                (quoting if has_cr else plain).writerow(cells)
         finally:
             text.detach()
 

@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import IO, Any
 
 from ..errors import InputError, LimitError, ThesaurusError
@@ -105,10 +106,17 @@ def _shown(cell: Any) -> str:
 def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
+    rows = iter(rows)
+    first = [header, *islice(rows, 200)]
+    for number, column in enumerate(zip(*first, strict=False), 1):
+        # A Japanese character is two units wide, as it is two bytes in CP932.
+        widest = max(len(str(value).encode("cp932", "replace")) for value in column)
+        sheet.column_dimensions[get_column_letter(number)].width = min(max(widest + 3, 10), 50)
 
     def cell_of(value: object) -> object:
         if value is None or isinstance(value, int | float):
@@ -124,10 +132,10 @@ def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequen
         return cell
 
     try:
-        sheet.append([cell_of(name) for name in header])
-        for number, row in enumerate(rows, 2):
+        for number, row in enumerate(chain(first, rows), 1):
             if number > _MAX_ROWS:
                 raise LimitError(f"An Excel sheet holds up to {_MAX_ROWS:,} rows. Write CSV instead.")
             sheet.append([cell_of(value) for value in row])
+        sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{number}"
     finally:
         book.save(file)  # saving is also what removes openpyxl's temporary file

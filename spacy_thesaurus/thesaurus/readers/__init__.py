@@ -23,7 +23,7 @@ _RDF_SUFFIXES = (".ttl", ".nt", ".n3", ".rdf", ".rdfs", ".owl", ".xml", ".skos",
 _SIGNS = {
     "obo": r"format-version:|\[Term\]",
     "wordnet": r"\d{8} \d\d n [0-9a-f]{2} ",
-    "sudachi": r'"?\d{1,6}"?,(?:"?[\d/]*"?,){6}"?(?:\([^,]*\))?"?,[^,]',
+    "sudachi": r'"?\d{1,6}"?([,;\t] ?)(?:"?[\d/]*"?\1){6}"?(?:\(.*\))?"?\1[^,;\t]',
     "rdf": r'\s*(?:@prefix|@base|(?i:prefix) \S*: |<\?xml|<rdf:RDF|<\w+:\S+> <|.{0,9}"@(?:context|id)")',
 }
 
@@ -73,7 +73,7 @@ def _files_in(folder: Path) -> list[StrPath]:
 
 
 def _format_of(source: Source) -> str:
-    if source.is_workbook or source.suffix in (".tsv", ".xlsx"):
+    if source.is_workbook:
         return "table"
     if source.suffix in (".obo", *_RDF_SUFFIXES):
         return "obo" if source.suffix == ".obo" else "rdf"

@@ -23,6 +23,7 @@ _SCHEMES = (
     (re.compile(r"[A-Z]\d\d[A-Z]{2}(?:\d\d)?"), (1, 3, 4, 5), "atc"),
 )
 _SEPARATOR = re.compile(r"(?<=\w)[.\-/:_](?=\w)")
+_NO_TREE = "flat"
 _MAX_CODE_CHARACTERS = 1_000
 
 
@@ -30,8 +31,10 @@ def place_by_code(
     draft: Draft, records: list[Record], lengths: Sequence[int], levels: Sequence[str]
 ) -> list[Placed]:
     """A code that is longer than its node's becomes the term's id. `levels` label the code's steps."""
-    codes = [unicodedata.normalize("NFKC", required(row, "code", origin)) for origin, row in records]
-    scheme, steps_of = _scheme(codes, lengths, draft.name)
+    codes = [_code(required(row, "code", origin)) for origin, row in records]
+    scheme, steps_of = _scheme(codes, lengths)
+    if scheme == _NO_TREE and len(set(codes)) > 1:
+        warn(f"The codes in {draft.name} show no tree. Say where they divide with --code-lengths.")
     placed = []
     names: dict[str, list[str]] = {}
     for (origin, row), code in zip(records, codes, strict=True):
@@ -62,7 +65,17 @@ def place_by_code(
     return placed
 
 
-def _scheme(codes: list[str], lengths: Sequence[int], name: str) -> tuple[str, Steps]:
+def codes_show_tree(records: list[Record]) -> bool:
+    return _scheme([_code(row["code"]) for _, row in records if row["code"]], ())[0] != _NO_TREE
+
+
+def _code(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell)
+
+
+def _scheme(codes: list[str], lengths: Sequence[int]) -> tuple[str, Steps]:
+    """Return the name of the codes' scheme, if it is a known one, and how to find a code's nodes."""
+
     def most(test: Callable[[str], object]) -> bool:
         return sum(bool(test(code)) for code in codes) > len(codes) / 2
 
@@ -77,9 +90,8 @@ def _scheme(codes: list[str], lengths: Sequence[int], name: str) -> tuple[str, S
     if any(map(_SEPARATOR.search, codes)):
         return "", lambda code: [code[: cut.start()] for cut in _SEPARATOR.finditer(code)] + [code]
     steps = partial(_listed_prefixes, listed=set(codes))
-    if len(set(codes)) > 1 and all(len(steps(code[:_MAX_CODE_CHARACTERS])) <= 1 for code in codes):
-        warn(f"The codes in {name} show no tree, so each is a root. --code-lengths says where they divide.")
-    return "", steps
+    nested = any(len(steps(code[:_MAX_CODE_CHARACTERS])) > 1 for code in codes)
+    return "" if nested else _NO_TREE, steps
 
 
 def _prefixes(code: str, lengths: Sequence[int], pattern: re.Pattern[str] | None) -> list[str]:

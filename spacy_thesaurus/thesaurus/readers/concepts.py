@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ...analysis import normalise
 from ...errors import InputError
 from ...files.options import ThesaurusOptions
 from ...files.source import printable, warn
@@ -15,7 +16,6 @@ Name = tuple[str, str]
 
 # Readings and romanisations are not how notes write a term.
 _OTHER_SCRIPT = re.compile("-(?:hira|kana|hrkt|latn)")
-_LOCAL_PART = re.compile(r"[^/#:_]*$")
 _BABELON = {
     "subject_id": (),
     "predicate_id": (),
@@ -39,6 +39,10 @@ class Concept:
     obsolete: bool = False
 
 
+def _namespace(id: str) -> str:
+    return id[: max(map(id.rfind, "/#:_")) + 1]
+
+
 def in_language(names: list[Name], language: str) -> list[str]:
     """Return the names tagged with a language or one of its regions."""
     return [
@@ -59,7 +63,7 @@ def draft_of(
     untagged = not options.translations
     draft = Draft(name)
     outside = set()
-    own_namespaces = {_LOCAL_PART.sub("", id) for id in concepts}
+    own_namespaces = set(map(_namespace, concepts))
 
     def wanted(names: list[Name]) -> list[str]:
         return in_language(names, language) + (in_language(names, "") if untagged else [])
@@ -77,7 +81,7 @@ def draft_of(
         for text in wanted(concept.narrower):
             draft.add_term(text, id, origin)
         for parent, named_at in concept.parents.items():
-            if parent not in concepts and imports and _LOCAL_PART.sub("", parent) not in own_namespaces:
+            if parent not in concepts and imports and _namespace(parent) not in own_namespaces:
                 outside.add(parent)
             elif parent not in concepts or not concepts[parent].obsolete:
                 draft.add_node(id, named_at, parent=parent)
@@ -99,7 +103,7 @@ def _translate(concepts: Mapping[str, Concept], path: str, language: str) -> Non
     unknown, added = [], 0
     for origin, row in read_records(path, _BABELON, required=("subject_id", "translation_value")):
         text, predicate = row["translation_value"], row["predicate_id"] or "rdfs:label"
-        tag = row["translation_language"].lower() or language
+        tag = normalise(row["translation_language"]).lower().strip(".") or language
         if (
             row["translation_status"] == "NOT_TRANSLATED"
             or text in ("", "NA")

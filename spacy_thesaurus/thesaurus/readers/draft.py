@@ -34,6 +34,7 @@ class Draft:
         self, id: str, origin: str, *, parent: str = "", label: str = "", label_en: str = ""
     ) -> None:
         """Add a node, or add a parent to it. Its first labels stand."""
+        _check_length(label, "label", origin)
         entry = self.nodes.get(id) or self.nodes.setdefault(id, _Entry(origin))
         entry.label = entry.label or label
         entry.label_en = entry.label_en or label_en
@@ -41,11 +42,7 @@ class Draft:
             entry.parents.setdefault(parent, origin)
 
     def add_term(self, text: str, node: str, origin: str, *, id: str = "", preferred: str = "") -> None:
-        if len(text) > MAX_TERM_CHARACTERS:
-            raise LimitError(
-                f"{origin}: a term is longer than the limit of {MAX_TERM_CHARACTERS:,} characters. "
-                "Check that this is the column of terms, and that its quotes are closed."
-            )
+        _check_length(text, "term", origin)
         if text:
             self._terms.setdefault((text, node, id, preferred), origin)
 
@@ -114,6 +111,14 @@ class Draft:
         return InputError(
             f"{self.nodes[id].parents[parent]}: parent {quoted(parent)} of node {quoted(id)} makes a cycle "
             f"({steps}). Remove one of these links; a root has no parent."
+        )
+
+
+def _check_length(text: str, role: str, origin: str) -> None:
+    if len(text) > MAX_TERM_CHARACTERS:
+        raise LimitError(
+            f"{origin}: a {role} is longer than the limit of {MAX_TERM_CHARACTERS:,} characters. "
+            f"Shorten it, or check that this is the column of {role}s and that its quotes are closed."
         )
 
 

@@ -77,7 +77,7 @@ def find_roles(header: list[str], options: ThesaurusOptions) -> Roles:
 
 
 def _level_positions(header: list[str]) -> list[int]:
-    keys = [header_key(name[:200]) for name in header]
+    keys = [header_key(name) for name in header]
     numbered = sorted((int(m[1]), at) for at, key in enumerate(keys) if (m := _NUMBERED_LEVEL.fullmatch(key)))
     named = ([keys.index(name) for name in names if name in keys] for names in _NAMED_LEVELS)
     if set(_WORD_LIST_LEVELS) <= set(keys):

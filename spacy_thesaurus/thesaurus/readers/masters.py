@@ -17,7 +17,7 @@ _LAYOUTS = {
         "レコードID番号,見出し番号,レコード種別,類,部門,中項目,分類項目,分類番号,段落番号,小段落番号,語番号,"
         "見出し,見出し本体"
     ),
-    r"\d\.\d{4},[^,\d][^,]*(?:,\d*)*": "分類番号,分類項目",
+    r"\d\.\d{4},[^,\d][^,]*(?:,.*)?": "分類番号,分類項目",
 }
 _DELETED, _SYNONYM = "1", "3"
 
@@ -32,9 +32,10 @@ _AFTER_BRAND = re.compile(
     rf"(?<=.{{{_SHORTEST_BRAND}}})(?:{_FORMS})|(?<=.)[「(\[〈<“]"
     r"|(?<=[^\x00-\x7f])[ -]?\d|(?<=[A-Z])[ -]?[\d.]+(?:[mμ]?g|mL|%)"
 )
-# These also occur inside names (リンゲル, 当帰芍薬散), so they are forms only at the end, after kana or Latin.
+# These also occur inside names (リンゲル, 当帰芍薬散), so they count only at the end.
 _LAST_FORM = re.compile(
-    "(?:DS|ゼリー|フィルム|キット|バッグ|(?<!リン)ゲル|テープ|パップ|パッチ|スプレー|エキス|(?<=[ァ-ーA-Z])[散末液]|[ ・-])$"
+    "(?:DS|ゼリー|フィルム|キット|バッグ|(?<!リン)ゲル|テープ|パップ|パッチ|スプレー|エキス"
+    "|(?<=[ァ-ーA-Z])[散末液]|[ ・-])$"
 )
 # What notes leave off an ingredient's name.
 _INGREDIENT_END = re.compile(r"\(遺伝子組換え\)(?:\[.*)?$|(?<=[湯散丸飲])エキス$")

@@ -1,7 +1,7 @@
 """A table's rows as nodes, and as the terms on them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ...errors import InputError
 from .draft import MAX_DEPTH, Draft, quoted, too_deep
@@ -13,8 +13,9 @@ Placed = tuple[str, dict[str, str], str]
 
 _NO_PARENT = frozenset(["0", "-", "null", "none", "nan", "na", "n/a", "\\n", "なし"])
 _PATH_SEPARATORS = (">", "＞", "→", "::", "|", "｜", "\\", "/", "／")
+_BAR = re.compile(r"[|｜\r\n]")
 # A comma can be part of a name, as in `1,25-ジヒドロキシビタミンD`.
-_SYNONYM_SEPARATOR = re.compile(r"[|｜;；、\r\n]|(?<!\d)[,，]|[,，](?!\d)")
+_PUNCTUATION = re.compile(r"[;；、\r\n]|(?<!\d)[,，]|[,，](?!\d)")
 _TERM_ROLES = ("term", "product", "ingredient")
 
 
@@ -88,19 +89,23 @@ def _place_at(draft: Draft, steps: Iterable[str], origin: str, row: dict[str, st
     return origin, row, id
 
 
-def add_terms(draft: Draft, placed: Iterable[Placed], *, labels_are_terms: bool) -> None:
+def _splitter(placed: list[Placed], role: str) -> Callable[[dict[str, str]], list[str]]:
+    """Return what cuts a cell of several terms: at `|` or, in a column that has none, at punctuation."""
+    has_bar = any("|" in cell or "｜" in cell for _, row, _ in placed if (cell := row.get(role)))
+    split = (_BAR if has_bar else _PUNCTUATION).split
+    return lambda row: [*filter(None, map(str.strip, split(row[role])))] if role in row else []
+
+
+def add_terms(draft: Draft, placed: list[Placed], *, labels_are_terms: bool) -> None:
     """Add each row's terms. Labels stand in for them only in a table that has no column of terms."""
+    synonyms_of, terms_of = _splitter(placed, "synonyms"), _splitter(placed, "terms")
     for origin, row, node in placed:
         term = term_of(row)
         if term is None:
             term = row.get("label", "") if labels_are_terms and "terms" not in row else ""
-        id, preferred = row.get("term_id", ""), row.get("preferred", "")
-        if "term" in row:
-            preferred = preferred or row.get("ingredient", "")
-        synonyms = [*filter(None, map(str.strip, _SYNONYM_SEPARATOR.split(row.get("synonyms", ""))))]
-        if synonyms:
-            preferred = preferred or term
+        synonyms = synonyms_of(row)
+        preferred = row.get("preferred") or row.get("ingredient") or (term if synonyms else "")
         for text in [term, *synonyms]:
-            draft.add_term(text, node, origin, id=id, preferred=preferred)
-        for text in row.get("terms", "").split("|"):
-            draft.add_term(text.strip(), node, origin)
+            draft.add_term(text, node, origin, id=row.get("term_id", ""), preferred=preferred)
+        for text in terms_of(row):
+            draft.add_term(text, node, origin)

@@ -7,7 +7,7 @@ from ...files.columns import header_key, require_named
 from ...files.options import ThesaurusOptions
 from ...files.source import Source, warn
 from ...files.tables import Table, read_tables
-from .codes import place_by_code
+from .codes import codes_show_tree, place_by_code
 from .draft import Draft
 from .headers import Roles, find_roles, header_score, thesaurus_columns
 from .masters import add_drugs, current_diseases, published_header
@@ -24,6 +24,8 @@ def read_table_thesaurus(sources: Iterable[Source], options: ThesaurusOptions) -
     of_trees = [(t, roles) for t, roles in found if not _lists_terms(roles)]
     if not of_trees or any(_shape(roles, options) != "parent" for _, roles in of_trees):
         of_trees, of_terms = found, []
+    if len(of_trees) > 1:
+        warn(f"Read as one tree: {'; '.join(table.name for table, _ in of_trees)}. --sheet picks one sheet.")
     draft = Draft(of_trees[0][0].name)
     for table, roles in of_trees:
         records = list(table.records(roles.at))
@@ -36,7 +38,7 @@ def read_table_thesaurus(sources: Iterable[Source], options: ThesaurusOptions) -
             add_terms(draft, placed, labels_are_terms=not of_terms)
     for table, roles in of_terms:
         key = "node" if "node" in roles.at else "code"
-        rows = ((origin, row, required(row, key, origin)) for origin, row in table.records(roles.at))
+        rows = [(origin, row, required(row, key, origin)) for origin, row in table.records(roles.at)]
         add_terms(draft, rows, labels_are_terms=False)
     return draft
 
@@ -48,8 +50,10 @@ def _tables(sources: Iterable[Source], options: ThesaurusOptions) -> list[Table]
         if not found:
             raise InputError(f"{source.name} is empty. Give a file that lists nodes and terms.")
         for table in found:
-            if not table.header and (names := published_header(table.first_rows)):
-                table.name_columns(names)
+            if not table.header:
+                table.skip_titles()
+                if names := published_header(table.first_rows):
+                    table.name_columns(names)
         unknown = [table for table in found if not table.header]
         if len(unknown) == len(found):
             raise InputError(
@@ -94,7 +98,11 @@ def _place(
         if "parent" not in roles.at:
             warn(f"{table.name} has no column of parents, so no node has one. --parent-column names it.")
         return place_by_parent(draft, records, key)
+    named = options.code_column or options.code_lengths
+    if shape == "code" and "category" in roles.at and not named and not codes_show_tree(records):
+        shape = "category"
     for _, row in records:
+        # An id or code that does not make the tree is the term's own.
         row.setdefault(
             "term_id", row.get("node", "") if shape == "code" else row.get("node", row.get("code", ""))
         )

@@ -41,8 +41,11 @@ def read_triples(source: Source, predicates: Collection[str]) -> list[Triple]:
     def origin() -> str:
         return source.origin(line) if (line := parser.line()) else source.name
 
-    def name(resource: Any) -> str:
-        return f"_:{resource}" if isinstance(resource, rdflib.BNode) else str(resource).removeprefix(BASE)
+    def name(term: Any) -> str:
+        text = str(term).encode("utf-8", "replace").decode()  # an escape may leave a lone surrogate
+        if isinstance(term, rdflib.Literal):
+            return text
+        return f"_:{text}" if isinstance(term, rdflib.BNode) else text.removeprefix(BASE)
 
     class Sink(rdflib.store.Store):
         """Stands in for a store, which would index every statement and lose their order."""
@@ -52,10 +55,8 @@ def read_triples(source: Source, predicates: Collection[str]) -> list[Triple]:
         def add(self, triple: Any, context: Any, quoted: bool = False) -> None:
             subject, predicate, value = triple
             if str(predicate) in predicates:
-                literal = isinstance(value, rdflib.Literal)
-                language = (value.language or "").lower() if literal else None
-                text = str(value).encode("utf-8", "replace").decode() if literal else name(value)
-                triples.append(Triple(name(subject), str(predicate), text, language, origin()))
+                language = (value.language or "").lower() if isinstance(value, rdflib.Literal) else None
+                triples.append(Triple(name(subject), str(predicate), name(value), language, origin()))
 
     parser = syntax(text, source.name)
     try:
