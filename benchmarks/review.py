@@ -3,13 +3,13 @@
     python benchmarks/review.py --data DATA
 
 The queue's terms are made up: seeded pairs of words from the thesaurus's own terms. Requests are timed
-twice, while the server still makes proposals in the background and after it has finished.
+twice, while the server still makes proposals in the background and after it has finished. Beside the
+clock stands the server's CPU time during each request (Linux only), which other work cannot inflate.
 """
 
 import argparse
 import json
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,6 +18,8 @@ from collections import defaultdict
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import numpy as np
 
 from spacy_thesaurus import Model
 from spacy_thesaurus.analysis import analyse_many, spell
@@ -56,16 +58,19 @@ def build(folder, thesaurus, queued, decided):
 
 
 class Client:
-    def __init__(self, url):
+    def __init__(self, url, pid):
+        self.server_clock = ~pid << 3 | 2  # what clock_getcpuclockid(3) returns
         address = urlsplit(url)
         self.connection, self.prefix = HTTPConnection(address.netloc), address.path
         self.times = defaultdict(list)
 
     def ask(self, label, name, **request):
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.clock_gettime(self.server_clock)
         self.connection.request("POST", f"{self.prefix}api/{name}", json.dumps(request))
         answer = json.load(self.connection.getresponse())
-        self.times[label].append(1000 * (time.perf_counter() - started))
+        self.times[label].append(
+            (time.perf_counter() - started, time.clock_gettime(self.server_clock) - used)
+        )
         assert "error" not in answer, answer
         return answer
 
@@ -89,12 +94,15 @@ class Client:
             time.sleep(0.2)
 
     def report(self, title):
-        print(f"\n| {title} | Requests | Median ms | 95th percentile | Slowest |\n|---|---|---|---|---|")
+        print(f"\n| {title} | Requests | Clock ms: median, 95%, most | CPU ms: the same |\n|---|---|---|---|")
         for label, times in self.times.items():
             if label:
-                high = statistics.quantiles(times, n=20, method="inclusive")[-1]
-                median = statistics.median(times)
-                print(f"| {label} | {len(times)} | {median:.0f} | {high:.0f} | {max(times):.0f} |")
+                clock, cpu = (
+                    np.percentile(1000 * np.array(times), [50, 95, 100], axis=0).T.round().astype(int)
+                )
+                print(
+                    f"| {label} | {len(times)} | {', '.join(map(str, clock))} | {', '.join(map(str, cpu))} |"
+                )
         self.times.clear()
 
 
@@ -103,7 +111,7 @@ def measure(folder, rounds):
     started = time.perf_counter()
     with subprocess.Popen([*command, folder / "notes.jsonl"], stdout=subprocess.PIPE, text=True) as server:
         try:
-            client = Client(server.stdout.readline().strip())
+            client = Client(server.stdout.readline().strip(), server.pid)
             while len(client.ask("", "page")["rows"]) < 50:
                 time.sleep(0.1)
             print(f"First page after {time.perf_counter() - started:.1f} s")

@@ -56,7 +56,7 @@ class Detail(Request):
     def answer(self, session: Session, queue: Queue) -> View:
         text = normalise(self.term).strip()
         key, view = spell(text).key, queue.outline.view
-        if row := queue.by_key.get(key):
+        if row := queue.row_of(text):
             text = row.text
         examples = [example._asdict() for example in session.examples.of(text)] if session.examples else None
         found: View = {
@@ -64,9 +64,9 @@ class Detail(Request):
             "examples": examples,
             "known": [view(node) for node in dict.fromkeys(term.node for term in queue.growth.entries(key))],
         }
-        if found["known"] or not key:
+        if found["known"] or not key or (row and not row.open):
             return found | {"nodes": [], "expansions": None, "contexts": [], "neighbours": []}
-        (finding,) = queue.explain([text], evidence=True)
+        (finding,) = queue.explain([text])
         placement, expansion, _ = finding
         if row:
             row.proposal, row.fresh = finding.proposal(), True
@@ -134,7 +134,7 @@ class Undo(Request):
             step = session.steps[-1] if session.steps else []
             subjects = [decision.subject for decision in step if queue.growth.holds(decision)]
         else:
-            row = queue.by_key.get(spell(normalise(self.term).strip()).key)
+            row = queue.row_of(self.term)
             subjects = [row.subject, row.short_subject] if row else []
         undone = queue.model.curation.undo(subjects)
         holds = queue.model.curation.growth().holds
@@ -154,10 +154,7 @@ def _tally(session: Session, queue: Queue) -> View:
 def _changed(session: Session, queue: Queue, decisions: list[Decision]) -> View:
     """Return the rows that these decisions were about, as they now stand."""
     queue.follow_decisions()
-    subjects, keys = {decision.subject for decision in decisions}, {decision.key for decision in decisions}
-    rows = [r for r in queue.rows if r.subject in subjects or r.short_subject in subjects or r.key in keys]
-    for row in rows:
-        row.fresh = False
+    rows = queue.rows_about(decisions)
     queue.propose(rows)
     return {"rows": [_row(queue, row) for row in rows]} | _tally(session, queue)
 
@@ -168,8 +165,8 @@ def _row(queue: Queue, row: Row) -> View:
         "key": row.key,
         "text": row.text,
         "documents": row.documents,
-        "open": queue.is_open(row),
-        "not_abbreviation": row.text in growth.rejected_abbreviations,
+        "open": row.open,
+        "not_abbreviation": row.open and row.short_subject in growth.standing,
     }
     if proposal:
         view |= {"status": proposal.status, "probability": proposal.probability}

@@ -12,12 +12,12 @@ from ..errors import ModelError
 from ..model import Model
 from ..thesaurus.decisions import Decision
 from .examples import Examples
-from .queue import Queue, basis_of
+from .queue import Basis, Queue
 
 # A request waits for at most one such step of background work.
 _STEP_SECONDS = 0.03
 _POLL_SECONDS = 1.0
-# A learner may change the counts all day, and a new queue costs seconds.
+# A learner may add notes all day, and a new queue costs seconds. Forgotten notes do not wait.
 _RECOUNT_SECONDS = 30.0
 _REFIT = "import sys; from spacy_thesaurus import Model; Model(sys.argv[1]).refit()"
 
@@ -69,7 +69,7 @@ class Session:
 
     def renew(self) -> None:
         """Build a new queue beside the present one, if the fit, the lists or the counts have changed."""
-        now, old = basis_of(self._model), self._queue.basis
+        now, old = Basis.of(self._model), self._queue.basis
         if time.monotonic() - self._built < _RECOUNT_SECONDS:
             now = now._replace(counts=old.counts)
         if now != old:

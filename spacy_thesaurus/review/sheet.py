@@ -15,7 +15,8 @@ from ..model import Model
 from ..thesaurus.decisions import Decision
 from ..thesaurus.store import DecisionError
 from .choices import Choice, Verb
-from .queue import NEEDING_REVIEW, Finding, Queue, Row
+from .proposals import NEEDING_REVIEW, Finding
+from .queue import Queue, Row
 from .sightings import patient_counts
 
 _HEADER = (
@@ -54,7 +55,7 @@ class Written(NamedTuple):
 def write_queue(model: Model, path: Path, *, min_patients: int, everything: bool = False) -> Written:
     """Write the open terms. `everything` adds those that the page also hides by default."""
     queue, patients = Queue(model), patient_counts(model.counts)
-    open_rows = [row for row in queue.rows if queue.is_open(row)]
+    open_rows = [row for row in queue.rows if row.open]
     shared = [row for row in open_rows if patients[row.key] >= min_patients]
     written = 0
 
@@ -62,10 +63,9 @@ def write_queue(model: Model, path: Path, *, min_patients: int, everything: bool
         nonlocal written
         for start in range(0, len(shared), _BATCH):
             rows = shared[start : start + _BATCH]
-            findings = queue.explain([row.text for row in rows], evidence=True)
+            findings = queue.explain([row.text for row in rows])
             for row, finding in zip(rows, findings, strict=True):
-                needed = finding.proposal().status in NEEDING_REVIEW or row.subject in queue.growth.lapsed
-                if needed or everything:
+                if everything or row.lapsed or finding.proposal().status in NEEDING_REVIEW:
                     written += 1
                     if finding.expansion is not None and min_patients > 1:
                         expansion = _shareable(finding.expansion, queue, patients, min_patients)

@@ -4,7 +4,8 @@ A decision spells out only words that the reviewer accepted. What was rejected o
 patient's name, so it is kept as a hash, which outlasts `forget` without holding the word.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 from ..analysis import normalise, spell
@@ -107,24 +108,24 @@ class Decision(NamedTuple):
         return self._replace(key=key, subject=term_subject(key) if about_itself else self.subject)
 
 
+@dataclass(frozen=True)
 class HashedKeys:
     """Words that can be looked up, with `in`, `get` and `[]`, but not listed."""
 
-    def __init__(self, kind: Literal["term", "abbreviation"]) -> None:
-        self._subject = term_subject if kind == "term" else abbreviation_subject
-        self.by_subject: dict[str, str] = {}
+    subject_of: Callable[[str], str] = term_subject
+    by_subject: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.by_subject)
 
     def __contains__(self, word: str) -> bool:
-        return bool(self.by_subject) and self._subject(word) in self.by_subject
+        return self.get(word) is not None
 
     def __getitem__(self, word: str) -> str:
-        return self.by_subject[self._subject(word)]
+        return self.by_subject[self.subject_of(word)]
 
     def get(self, word: str) -> str | None:
-        return self.by_subject.get(self._subject(word)) if self.by_subject else None
+        return self.by_subject.get(self.subject_of(word)) if self.by_subject else None
 
 
 class Growth:
@@ -134,21 +135,40 @@ class Growth:
         self.source = source
         self.nodes: dict[str, Node] = {}
         self.terms: dict[str, list[Term]] = {}
-        self.expansions: list[tuple[str, str]] = []
-        self.boundaries = HashedKeys("term")
-        self.rejected_terms = HashedKeys("term")
-        self.rejected_abbreviations = HashedKeys("abbreviation")
         #: The decisions in force, by subject.
         self.standing: dict[str, Decision] = {}
         #: Those whose node or known term this version lacks. They wait, in case a later one has it again.
         self.lapsed: dict[str, Decision] = {}
-        waiting = list(decisions)
-        while waiting:  # a decision may rest on a later one
-            left = [decision for decision in waiting if not self._add(decision)]
-            if len(left) == len(waiting):
-                self.lapsed = {decision.subject: decision for decision in left}
-                break
+        self._add_all(list(decisions))
+
+    def _add_all(self, waiting: list[Decision]) -> None:
+        # A decision may rest on a later one, so those that fail are tried again.
+        while len(left := [decision for decision in waiting if not self._add(decision)]) < len(waiting):
             waiting = left
+        self.lapsed = {decision.subject: decision for decision in waiting}
+
+    def revised(self, removed: list[Decision], new: list[Decision]) -> "Growth":
+        """Return the growth without some decisions and with others. This one stays as it is."""
+        gone = {decision.subject for decision in removed}
+        standing = {subject: each for subject, each in self.standing.items() if subject not in gone}
+        waiting = [decision for decision in self.lapsed.values() if decision.subject not in gone] + new
+        # Most steps touch words that no other decision names, and need not apply all the others again.
+        keys = {decision.key for decision in (*removed, *waiting)} - {""}
+        if any(decision.action == "node" for decision in removed) or any(
+            each.key in keys or (each.action == "synonym" and spell(each.target).key in keys)
+            for each in standing.values()
+        ):
+            return Growth(self.source, [*standing.values(), *waiting])
+        growth = Growth(self.source)
+        growth.standing, growth.nodes = standing, dict(self.nodes)
+        growth.terms = {key: terms for key, terms in self.terms.items() if key not in keys}
+        growth._add_all(waiting)
+        return growth
+
+    def decisions_not_in(self, other: "Growth") -> list[Decision]:
+        """Return the decisions that `other` lacks, or that stand in one and have lapsed in the other."""
+        pairs = ((self.standing, other.standing), (self.lapsed, other.lapsed))
+        return [each for own, others in pairs for subject, each in own.items() if others.get(subject) != each]
 
     def holds(self, decision: Decision) -> bool:
         """Return whether this very decision is still stored, and not undone or replaced."""
@@ -179,13 +199,6 @@ class Growth:
                 self._add_term(Term(text, node, key))
             elif action == "accept" or node or not self.entries(key):
                 return False
-            if action == "boundary":
-                self.boundaries.by_subject[subject] = text
-        elif action == "expand":
-            self.expansions += [(text, long) for long in target.split("|")]
-        else:
-            rejected = self.rejected_terms if action == "reject" else self.rejected_abbreviations
-            rejected.by_subject[subject] = ""
         self.standing[subject] = decision
         return True
 
@@ -194,7 +207,17 @@ class Growth:
             self.terms.setdefault(term.key, []).append(term)
 
     def _added_terms(self) -> list[Term]:
-        return [term for terms in self.terms.values() for term in terms]
+        return [term for key in sorted(self.terms) for term in sorted(self.terms[key])]
+
+    def expansions(self) -> list[tuple[str, str]]:
+        """Return the chosen pairs of short and long form."""
+        chosen = [decision for decision in self.standing.values() if decision.action == "expand"]
+        return [(decision.text, long) for decision in chosen for long in decision.target.split("|")]
+
+    def hashed(self, action: Literal["reject", "not_abbreviation", "boundary"]) -> HashedKeys:
+        """Return the words that met this action, each with the text that it gave them."""
+        texts = {subject: each.text for subject, each in self.standing.items() if each.action == action}
+        return HashedKeys(abbreviation_subject if action == "not_abbreviation" else term_subject, texts)
 
     def thesaurus(self) -> Thesaurus:
         """Return the source with the new nodes and terms."""

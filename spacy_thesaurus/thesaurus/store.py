@@ -38,10 +38,10 @@ class Curated(NamedTuple):
     #: Abbreviation lists by name: `starter`, and `user`, which outranks it.
     lists: dict[str, list[Sense]]
     #: Keys of the terms, and normalised short forms, that a reviewer rejected.
-    rejected_terms: HashedKeys = HashedKeys("term")
-    rejected_abbreviations: HashedKeys = HashedKeys("abbreviation")
+    rejected_terms: HashedKeys = HashedKeys()
+    rejected_abbreviations: HashedKeys = HashedKeys()
     #: The key of a wrongly cut term -> the right term, which is a part of it or extends it in the text.
-    boundaries: HashedKeys = HashedKeys("term")
+    boundaries: HashedKeys = HashedKeys()
 
 
 class DecisionError(InputError):
@@ -56,7 +56,7 @@ class ThesaurusStore(Database):
     FORMAT = 1
     SCHEMA = """
         CREATE TABLE decisions(
-            id INTEGER PRIMARY KEY AUTOINCREMENT, action TEXT NOT NULL, subject TEXT NOT NULL UNIQUE,
+            id INTEGER PRIMARY KEY, action TEXT NOT NULL, subject TEXT NOT NULL UNIQUE,
             text TEXT NOT NULL, key TEXT NOT NULL, node TEXT NOT NULL, target TEXT NOT NULL,
             reviewer TEXT NOT NULL, at TEXT NOT NULL, batch INTEGER NOT NULL, spelling TEXT NOT NULL);
     """
@@ -113,26 +113,18 @@ class ThesaurusStore(Database):
     def curated(self) -> Curated:
         with self.reading():
             growth, lists = self.growth(), self.source_lists()
-        if growth.expansions:
+        if chosen := growth.expansions():
             listed = {(sense.short, sense.long) for sense in lists.setdefault("user", [])}
-            lists["user"] += [Sense(*pair) for pair in growth.expansions if pair not in listed]
-        return Curated(
-            growth.thesaurus(), lists, growth.rejected_terms, growth.rejected_abbreviations, growth.boundaries
-        )
+            lists["user"] += [Sense(*pair) for pair in chosen if pair not in listed]
+        hashed = growth.hashed("reject"), growth.hashed("not_abbreviation"), growth.hashed("boundary")
+        return Curated(growth.thesaurus(), lists, *hashed)
 
     def decisions(self) -> list[Decision]:
         """Return every decision, oldest first."""
-        return [decision for _, decision in self._numbered()]
-
-    def _numbered(self) -> list[tuple[int, Decision]]:
         with self.reading() as db:
-            if "decisions" not in self.versions():
-                return []
-            rows = db.execute(f"SELECT id, spelling = ?, {_COLUMNS} FROM decisions", (spelling_version(),))
-            return [
-                (row[0], Decision._make(row[2:]) if row[1] else Decision._make(row[2:]).respelled())
-                for row in rows
-            ]
+            query = f"SELECT spelling = ?, {_COLUMNS} FROM decisions ORDER BY id"
+            rows = db.execute(query, (spelling_version(),))
+            return [Decision(*row) if current else Decision(*row).respelled() for current, *row in rows]
 
     def decide(
         self, decisions: Sequence[Decision], reviewer: str, *, replace: bool = False
@@ -178,30 +170,42 @@ class ThesaurusStore(Database):
 
     def _change(self, before: Growth, removing: set[str], new: list[Decision]) -> list[Decision]:
         """Remove and add decisions, unless that leaves one without its footing. Return those removed."""
-        earlier = [*before.standing.values(), *before.lapsed.values()]
+        earlier = before.lapsed | before.standing
+        made = {decision.subject for decision in new}
         if removing:
-            kept = [decision for decision in earlier if decision.subject not in removing]
-            removing |= {node.subject for node in unused_nodes(kept + new) if node not in new}
-        removed = [decision for decision in earlier if decision.subject in removing]
-        after = Growth(before.source, [each for each in earlier if each.subject not in removing] + new)
-        for subject, decision in after.lapsed.items():
-            if decision in new:
-                raise DecisionError(_missing(decision), subject)
-            if subject in before.standing:
-                raise DecisionError(
-                    f'"{decision.text}" rests on this decision. Undo that one first.', subject
-                )
+            kept = [decision for subject, decision in earlier.items() if subject not in removing]
+            removing |= {node.subject for node in unused_nodes(kept + new)} - made
+        removed = [earlier[subject] for subject in sorted(removing) if subject in earlier]
         if not removed and not new:
             return []
+        after = before.revised(removed, new)
+        for subject, decision in after.lapsed.items():
+            if subject in made:
+                raise DecisionError(_missing(decision), subject)
+            if subject in before.standing:
+                raise DecisionError(f'"{decision.text}" rests on this decision. Undo that first.', subject)
         with self.writing() as db:
-            numbers = [(id,) for id, each in self._numbered() if each.subject in removing] if removed else []
-            db.executemany("DELETE FROM decisions WHERE id = ?", numbers)
-            db.executemany(
-                f"INSERT INTO decisions(spelling, {_COLUMNS}) VALUES (?{', ?' * len(Decision._fields)})",
-                [(spelling_version(), *decision) for decision in new],
-            )
+            self._respell()
+            db.executemany("DELETE FROM decisions WHERE subject = ?", [(each.subject,) for each in removed])
+            self._insert(new)
             self._record_change(removed + new)
+            self._growth = self.versions(), after
         return removed
+
+    def _insert(self, decisions: list[Decision]) -> None:
+        query = f"REPLACE INTO decisions(spelling, {_COLUMNS}) VALUES (?{', ?' * len(Decision._fields)})"
+        with self.writing() as db:
+            db.executemany(query, [(spelling_version(), *decision) for decision in decisions])
+
+    def _respell(self) -> None:
+        """Store the decisions under the present spelling rules, as they are read."""
+        with self.writing() as db:
+            if db.execute(
+                "SELECT 1 FROM decisions WHERE spelling != ? LIMIT 1", (spelling_version(),)
+            ).fetchone():
+                decisions = self.decisions()
+                db.execute("DELETE FROM decisions")
+                self._insert(decisions)
 
     def _record_change(self, changed: list[Decision]) -> None:
         versions = self.versions()

@@ -70,7 +70,7 @@ def test_two_writers_beside_a_reader_lose_nothing_and_one_wins_each_clash(model)
         if f"{n} True" in reports[name].splitlines()
     ]
     assert len(wins) == 40
-    assert sorted(growth.expansions) == sorted(wins)
+    assert sorted(growth.expansions()) == sorted(wins)
 
 
 def test_a_full_disk_refuses_the_step_whole_and_keeps_earlier_ones(model):

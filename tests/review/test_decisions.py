@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from spacy_thesaurus import Annotator, Document, Model
 from spacy_thesaurus.errors import InputError, LimitError
 from spacy_thesaurus.thesaurus import Node, Thesaurus, store
-from spacy_thesaurus.thesaurus.decisions import Decision
+from spacy_thesaurus.thesaurus.decisions import Decision, Growth
 
 
 def terms(annotator, text):
@@ -257,3 +257,29 @@ def test_any_history_of_decisions_ends_as_a_plain_dictionary_would(model, histor
             found | {term.text: term.node for term in curated.thesaurus.terms if term.text.isascii()}
             == expected
         )
+
+
+WORDS = st.sampled_from(["aa", "bb", "cc", "肺炎"])
+NEW_NODE = Decision.new_node("新", "drug")
+NODE_IDS = st.sampled_from(["007", "drug", "missing", NEW_NODE.node])
+DECISIONS = st.one_of(
+    st.just(NEW_NODE),
+    st.builds(Decision.accept, WORDS, NODE_IDS),
+    st.builds(Decision.synonym, WORDS, WORDS),
+    st.builds(Decision.reject, WORDS),
+    st.builds(lambda word, node: Decision.boundary(f"{word}x", word, node), WORDS, NODE_IDS | st.just("")),
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(DECISIONS, unique_by=lambda decision: decision.subject), st.data())
+def test_revising_a_growth_gives_what_applying_every_decision_gives(make_thesaurus, decisions, data):
+    source, split = make_thesaurus(), data.draw(st.integers(0, len(decisions)))
+    earlier, new = decisions[:split], decisions[split:]
+    removed = [decision for decision in earlier if data.draw(st.booleans())]
+    before = Growth(source, earlier)
+    revised = before.revised(removed, new)
+    afresh = Growth(source, [decision for decision in decisions if decision not in removed])
+    assert (revised.standing, revised.lapsed) == (afresh.standing, afresh.lapsed)
+    assert revised.thesaurus().terms == afresh.thesaurus().terms
+    assert before.thesaurus().terms == Growth(source, earlier).thesaurus().terms

@@ -1,0 +1,81 @@
+"""What the model says of a queued term."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ..analysis import Analysis, analyse_many, spell
+from ..annotator import Annotator, Entry
+from ..model import Model
+from ..thesaurus.decisions import Growth, abbreviation_subject
+
+#: `listed` is an abbreviation that the starter's list explains.
+Status = Literal["placed", "unsure", "outside", "abbreviation", "listed", "modified"]
+NEEDING_REVIEW = ("placed", "unsure", "abbreviation")
+
+
+class Proposal(NamedTuple):
+    status: Status
+    #: The most probable node, or long form. Empty if there is none.
+    best: str
+    probability: float
+
+    @property
+    def is_expansion(self) -> bool:
+        return self.status in ("abbreviation", "listed")
+
+
+class Finding(NamedTuple):
+    placement: Entry
+    #: None unless the whole term is an abbreviation.
+    expansion: Entry | None
+    #: Whether annotation would trim it to another term: 右胸水 is counted, but annotated as 胸水.
+    modified: bool
+
+    def proposal(self) -> Proposal:
+        if self.expansion is not None:
+            for best in self.expansion["candidates"]:
+                listed = best["source"] == "list"
+                return Proposal("listed" if listed else "abbreviation", best["text"], best["probability"])
+            return Proposal("abbreviation", "", 0.0)
+        status: Status = "modified" if self.modified else self.placement["status"].replace("known", "placed")
+        for best in self.placement["candidates"]:
+            return Proposal(status, best["node"], best["probability"])
+        return Proposal(status, "", 0.0)
+
+
+class Proposer:
+    """An annotator that loads later decisions only when it must, since that takes too long for each key."""
+
+    def __init__(self, model: Model) -> None:
+        self._annotator = Annotator(model, follow=False)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        model = self._annotator.model
+        with model.counts.reading(), model.curation.reading():
+            self._annotator.catch_up()
+            self._loaded = model.curation.growth()
+
+    def _would_mislead(self, text: str, now: Growth) -> bool:
+        key, short = spell(text).key, abbreviation_subject(text)
+        undone = key in self._loaded.terms and key not in now.terms
+        return undone or self._loaded.standing.get(short) != now.standing.get(short)
+
+    def find(self, texts: Sequence[str], now: Growth, *, evidence: bool = False) -> list[Finding]:
+        """Return what the model makes of each unknown term, under the decisions of `now`."""
+        if now is not self._loaded and any(self._would_mislead(text, now) for text in texts):
+            self._catch_up()
+        placements = [
+            placement | {"candidates": [c for c in placement["candidates"] if now.has_node(c["node"])]}
+            for placement in self._annotator.place(texts, explain=evidence)
+        ]
+        modified = (_is_modified(term, now) for term in analyse_many(list(texts)))
+        return list(map(Finding, placements, self._annotator.expand_whole(texts), modified))
+
+
+def _is_modified(term: Analysis, growth: Growth) -> bool:
+    for mention in term.mentions:
+        if mention.counted and mention.counted[0].spelling.text == term.text:
+            shorter = [cut.spelling.key for cut in mention.cuts if cut.spelling.text != term.text]
+            return len(mention.counted) > 1 or any(map(growth.entries, shorter))
+    return False
