@@ -63,7 +63,8 @@ def _show(found: list["Change"]) -> None:
     for (what, how), count in sorted(Counter(change[:2] for change in found).items()):
         print(f"{what.capitalize()}s {how}: {count:,}")
         for change in [change for change in found if change[:2] == (what, how)][:_EXAMPLES]:
-            line = f"  {change.name}  {' → '.join(filter(None, change[3:]))}"
+            sides = [side or "none" for side in change[3:] if side or how in ("moved", "renamed", "revised")]
+            line = f"  {change.name}  {' → '.join(sides)}"
             print("".join(character if character.isprintable() else " " for character in line))
         if count > _EXAMPLES:
             print(f"  and {count - _EXAMPLES:,} more, which --format jsonl lists")

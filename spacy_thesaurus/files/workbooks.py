@@ -13,13 +13,14 @@ from typing import IO, Any
 from ..errors import InputError, LimitError, ThesaurusError
 from .delimited import Row, too_wide
 from .limits import MAX_COLUMNS, check_expansion, check_whole_size
-from .source import Source
+from .source import Source, warn
 
 # Excel's own limits.
 _MAX_ROWS = 1_048_576
 _MAX_CELL_CHARACTERS = 32_767
 
 _ZERO_FORMAT = re.compile(r"(0+)(?:\.(0+))?(?:_.)?(?:;.*)?")
+_UNCOMPUTED = re.compile(rb'<c r="(\w{2,10})"(?: s="\d+")?><f>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 # XML cannot hold control characters, so Excel writes them as `_x000D_`.
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 _TO_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -46,9 +47,12 @@ def read_sheets(source: Source, only: str | None) -> Iterator[tuple[str, Iterato
     packed = source.whole_bytes()
     with _as_input_error(source.name):
         # zipfile never yields more than a member's stated size, so the sum is a true bound.
-        unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(packed)).infolist())
+        archive = zipfile.ZipFile(io.BytesIO(packed))
+        unpacked = sum(member.file_size for member in archive.infolist())
         check_expansion(source.name, len(packed), unpacked)
         check_whole_size(source.name, unpacked)
+        if cell := _uncomputed_cell(archive):
+            warn(f"{source.name}: formulas such as {cell} have no value and read as empty. Save it in Excel.")
         book = openpyxl.load_workbook(io.BytesIO(packed), read_only=True, data_only=True, keep_links=False)
     sheets = [s for s in book.worksheets if (s.title == only if only else s.sheet_state == "visible")]
     if not sheets:
@@ -57,6 +61,21 @@ def read_sheets(source: Source, only: str | None) -> Iterator[tuple[str, Iterato
         )
     for sheet in sheets:
         yield sheet.title, _rows(sheet, f"{source.name}, sheet {sheet.title}")
+
+
+def _uncomputed_cell(archive: zipfile.ZipFile) -> str | None:
+    """Return the address of a formula without a stored value, which openpyxl takes for an empty cell.
+
+    Scripts write them, and make one of any note that starts with `=`.
+    """
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as sheet:
+                xml = b""
+                while block := sheet.read(1 << 20):
+                    if found := _UNCOMPUTED.search(xml := xml[-(1 << 18) :] + block):
+                        return found[1].decode()
+    return None
 
 
 def _rows(sheet: Any, name: str) -> Iterator[Row]:

@@ -69,6 +69,12 @@ def test_a_workbook_gives_cells_as_they_show_from_every_sheet_of_notes(workbook,
         notes(path, sheet="may")
 
 
+def test_a_formula_that_was_never_computed_is_pointed_out(workbook, caplog):
+    notes(workbook("notes.xlsx", notes=[["id", "text"], [1, "発熱"], [2, "=== 秘密"]]))
+    assert "B3" in caplog.text
+    assert "秘密" not in caplog.text
+
+
 def test_a_text_file_is_one_note_with_its_line_ends(write):
     text = "主訴：頭痛\r\n\r\nid,text\r現病歴：なし\n"
     assert [note[1] for note in notes(write("note.txt", text.encode("cp932")))] == [text]
