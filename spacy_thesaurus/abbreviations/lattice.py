@@ -1,0 +1,122 @@
+"""The long forms that a short form may stand for: attested ones, and word sequences from a pruned lattice."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..fit import Arrays
+from .background import Background
+from .graph import Floats, Ids, PairGraph
+from .lexicon import Lexicon, Words, is_katakana
+
+#: Longer forms get no generated candidates. With the widths below, this bounds every search.
+MAX_SHORT = 12
+_MAX_PIECE, _MAX_PIECES = 8, 4
+_ATTESTED, _COMPOSED = 16, 10
+_WORDS_A_PIECE, _BEAM = 24, 12
+# Rough log odds for the beam, set by hand like those of `lexicon.py`.
+_NEW_WORD, _SILENT_WORD, _ADJACENT, _TOGETHER = 2.5, 3.0, 3.0, 1.0
+
+
+class Beam(NamedTuple):
+    paths: list[tuple[int, ...]]
+    scores: Floats
+
+
+def _part(arrays: Arrays, part: str) -> Arrays:
+    return {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(f"{part}.")}
+
+
+class Lattice:
+    def __init__(self, arrays: Arrays, background: Background) -> None:
+        self.background = background
+        self.compound_facts, words = _part(arrays, "compounds"), _part(arrays, "words")
+        self.compounds, self.words = Lexicon(self.compound_facts), Lexicon(words)
+        self.graph, self.plane = PairGraph(_part(arrays, "graph")), arrays["graph.plane"]
+        #: By word id, and then for the unknown word.
+        self.word_counts = np.append(words["counts"], 0).astype(float)
+        self.begins, self.ends = (np.log1p(np.append(words[role], 0)) for role in ("begins", "ends"))
+        self._word_prior = 0.5 * np.log1p(words["counts"]) + 0.6 * words["clinical"]
+        facts = self.compound_facts
+        self._compound_prior = (
+            0.3 * np.log1p(facts["whole"])
+            + 0.3 * np.log1p(facts["total"])
+            + 1.5 * facts["is_term"]
+            + 0.6 * facts["clinical"]
+        ).astype(np.float32)
+        self._words_for = lru_cache(maxsize=1 << 12)(self._find_words)
+
+    def candidates(self, short: str, *, composed: bool = True) -> dict[str, Words]:
+        """Return candidate long forms, each with its words."""
+        if not 0 < len(short) <= MAX_SHORT or "\n" in short:
+            return {}
+        found: dict[str, Words] = {}
+        for lexicon, prior in (
+            (self.compounds, self._compound_prior),
+            (self.background.lexicon, self.background.prior),
+        ):
+            for index in lexicon.covering(short, prior, _ATTESTED)[0].tolist():
+                if lexicon.texts[index] not in found:
+                    found[lexicon.texts[index]] = lexicon.words(index)
+        for path in self._composed(short) if composed else ():
+            words = tuple([self.words.texts[id] for id in path])
+            found.setdefault("".join(words), words)
+        found.pop(short, None)
+        return found
+
+    def _find_words(self, piece: str) -> tuple[Ids, Floats]:
+        ids, scores = self.words.covering(piece, self._word_prior, _WORDS_A_PIECE)
+        return ids.astype(np.int64), scores.astype(float) - _NEW_WORD
+
+    def _composed(self, short: str) -> list[tuple[int, ...]]:
+        """Return the best sequences of two or more words that each give a piece, or at most one gives none."""
+        # Loanwords are clipped to two characters or more, and never before a small kana or a long mark.
+        cuts = [
+            i
+            for i in range(1, len(short))
+            if short[i] not in "ァィゥェォャュョッンー"
+            and not (is_katakana(short[i - 1]) and is_katakana(short[i]) and not 2 <= i <= len(short) - 2)
+        ]
+        beams: dict[int, Beam] = {}
+        for end in [*cuts, len(short)]:
+            steps = [
+                self._extended(beam, short[start:end])
+                for start, beam in beams.items()
+                if end - start <= _MAX_PIECE
+            ]
+            if end < len(short):
+                ids, scores = self._words_for(short[:end])
+                steps.append(Beam([(id,) for id in ids.tolist()], scores))
+            if steps := [step for step in steps if step.paths]:
+                width = _COMPOSED if end == len(short) else _WORDS_A_PIECE if not beams else _BEAM
+                beams[end] = self._with_silent_words(_best(steps, width))
+        return beams[len(short)].paths if len(short) in beams else []
+
+    def _extended(self, beam: Beam, piece: str) -> Beam:
+        ids, scores = self._words_for(piece)
+        last = np.array([path[-1] for path in beam.paths])
+        adjacent, together = self.graph.counts(last[:, None], ids[None, :])
+        links = _ADJACENT * (adjacent > 0) + _TOGETHER * (together > 0) + 0.5 * np.log1p(adjacent)
+        totals = (beam.scores[:, None] + scores + links).ravel()
+        best = np.argsort(-totals, kind="stable")[:_BEAM]
+        following = ids.tolist()
+        paths = [(*beam.paths[i // len(ids)], following[i % len(ids)]) for i in best.tolist()]
+        return Beam(paths, totals[best])
+
+    def _with_silent_words(self, beam: Beam) -> Beam:
+        """Return the beam and, for its best paths, the path followed by its last word's usual follower."""
+        paths, scores = list(beam.paths), beam.scores.tolist()
+        for path, score in zip(paths[:2], scores, strict=False):
+            followers, counts = self.graph.followers(path[-1])
+            if len(path) < _MAX_PIECES and counts.any():
+                paths.append((*path, int(followers[counts.argmax()])))
+                scores.append(score - _SILENT_WORD)
+        return Beam(paths, np.array(scores))
+
+
+def _best(beams: list[Beam], width: int) -> Beam:
+    paths = [path for beam in beams for path in beam.paths]
+    scores = np.concatenate([beam.scores for beam in beams])
+    best = np.argsort(-scores, kind="stable")[:width]
+    return Beam([paths[i] for i in best.tolist()], scores[best])

@@ -1,0 +1,223 @@
+"""A log-linear ranker over the lattice's candidates: cheap evidence for all, dear evidence for the best."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..analysis.sudachi import dictionary
+from ..vectors import load_vectors
+from .background import COMMON, NAMED, TERM
+from .clipping import Alignment, Clipping
+from .graph import Floats, padded
+from .lattice import Lattice
+from .lexicon import Words, is_katakana
+from .validator import validity
+
+#: The most candidates that a form is given.
+SHORTLIST = 10
+
+CHEAP = (
+    *(
+        "shape",
+        "habit",
+        "kept",
+        "silent first",
+        "silent middle",
+        "silent last",
+        "one word",
+        "added characters",
+    ),
+    *("added one", "initials", "kana head", "kanji head", "swallows", "swallows share", "swallows settled"),
+    *(
+        "short word",
+        "counted",
+        "counted whole",
+        "log total",
+        "log whole",
+        "term",
+        "in word set",
+        "fame",
+        "documents",
+    ),
+    *(
+        "common",
+        "named",
+        "settled term",
+        "clinical",
+        "least clinical word",
+        "rarest word",
+        "loose start",
+        "loose end",
+    ),
+    *("composed", "weakest link", "links missing", "link odds", "composed clinical", "composed words"),
+    *("begins", "ends", "composed begins", "composed ends", "composed kana", "composed silent", "repeats"),
+)
+DEAR = (
+    "invalid",
+    "validity",
+    "topic of words",
+    "synonym",
+    "vector cosine",
+    "same vector",
+    "coherence",
+    "composed coherence",
+)
+# Affixes that cannot end or begin a long form.
+_LOOSE_ENDS, _LOOSE_STARTS = (
+    frozenset("性的不非無未抗再全両左右超高低副前"),
+    frozenset("性的化後時中部症剤薬科室術法用内者型"),
+)
+
+
+class Candidate(NamedTuple):
+    text: str
+    words: Words
+    #: Whether it holds the short form unclipped, like `抗生剤投与`, which is the form in use and not its long form.
+    swallows: bool
+    #: Its distance from the validator's plane, or None for a single word.
+    validity: float | None = None
+
+
+class Shortlist(NamedTuple):
+    candidates: list[Candidate]
+    #: A row of `CHEAP` and then `DEAR` features for each.
+    features: Floats
+
+
+def _clipping_features(short: str, text: str, words: Words, alignment: Alignment) -> list[float]:
+    pieces = alignment.pieces
+    given = [i for i, piece in enumerate(pieces) if piece]
+    head = text.startswith(short)
+    return [
+        alignment.shape,
+        alignment.habit,
+        alignment.kept,
+        given[0],
+        given[-1] - given[0] + 1 - len(given),
+        len(words) - 1 - given[-1],
+        len(words) == 1,
+        math.log(len(text) - len(short)),
+        len(text) - len(short) == 1,
+        len(words) > 1
+        and all([piece and word.startswith(piece) for piece, word in zip(pieces, words, strict=True)]),
+        head and is_katakana(short[-1]),
+        head and not is_katakana(short[-1]),
+    ]
+
+
+def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clipping: Clipping) -> Shortlist:
+    """Return the candidates that align with the short form, with their `CHEAP` features."""
+    facts, about = lattice.compound_facts, lattice.background.about
+    own = facts["total"].item(index) if (index := lattice.compounds.find(short)) >= 0 else 0
+    word_ids = {
+        word: lattice.words.find(word) % lattice.graph.size for words in found.values() for word in words
+    }
+    word_counts = {word: lattice.word_counts.item(id) for word, id in word_ids.items()}
+    word_odds = {word: about(word).clinical for word in word_ids}
+    pairs = list({pair: None for words in found.values() for pair in pairwise(words)})
+    ids = np.array([(word_ids[left], word_ids[right]) for left, right in pairs], np.int64).reshape(-1, 2)
+    adjacent = dict(zip(pairs, lattice.graph.counts(ids[:, 0], ids[:, 1])[0].tolist(), strict=True))
+
+    candidates, rows = [], []
+    for text, words in found.items():
+        if (alignment := clipping.align(short, words)) is None:
+            continue
+        index, known = lattice.compounds.find(text), about(text)
+        total, whole, term = (
+            (facts["total"].item(index), facts["whole"].item(index), facts["is_term"].item(index))
+            if index >= 0
+            else (0, 0, False)
+        )
+        swallows = short in text and all([p in ("", w) for p, w in zip(alignment.pieces, words, strict=True)])
+        composed = not (total or known.known)
+        odds = [word_odds[word] for word in words]
+        clinical = known.clinical if known.known else sum(odds) / len(odds)
+        links = [adjacent[pair] for pair in pairwise(words)]
+        candidates.append(Candidate(text, words, swallows))
+        rows.append(
+            [
+                *_clipping_features(short, text, words, alignment),
+                swallows,
+                swallows and math.log((total + 1) / (own + 1)),
+                swallows and bool(term or known.flags),
+                any(
+                    [
+                        len(w) > 1 and p == w and not about(w).flags
+                        for p, w in zip(alignment.pieces, words, strict=True)
+                    ]
+                ),
+                total > 0,
+                whole > 0,
+                math.log1p(total),
+                math.log1p(whole),
+                term,
+                known.known,
+                known.fame,
+                known.documents,
+                known.flags & COMMON > 0,
+                known.flags & NAMED > 0,
+                known.flags & TERM > 0,
+                clinical,
+                min(odds),
+                math.log1p(min([word_counts[word] for word in words])),
+                words[0] in _LOOSE_STARTS,
+                words[-1] in _LOOSE_ENDS,
+                composed,
+                composed and math.log1p(min(links, default=0)),
+                composed and links.count(0),
+                composed
+                and sum(
+                    [math.log((n + 0.1) / (word_counts[w] + 10)) for n, w in zip(links, words, strict=False)]
+                ),
+                composed and clinical,
+                composed and len(words),
+                begins := len(words) > 1 and lattice.begins.item(word_ids[words[0]]),
+                ends := len(words) > 1 and lattice.ends.item(word_ids[words[-1]]),
+                composed and begins,
+                composed and ends,
+                composed
+                and sum([is_katakana(w[0]) and p != w for p, w in zip(alignment.pieces, words, strict=True)]),
+                composed and alignment.pieces.count(""),
+                len(set("".join(words[:-1])) & set(words[-1])) > 0 and composed,
+            ]
+        )
+    return Shortlist(candidates, np.array(rows, float).reshape(-1, len(CHEAP)))
+
+
+def synonym_groups(text: str) -> set[int]:
+    return {group for entry in dictionary().lookup(text) for group in entry.synonym_group_ids()}
+
+
+def shortlist(
+    short: str, cheap: Shortlist, weights: Floats, lattice: Lattice, *, synonyms: bool = True
+) -> Shortlist:
+    """Return the best candidates by their cheap features, validated, and with their `DEAR` features added."""
+    best = np.argsort(-(cheap.features * weights).sum(1).round(6), kind="stable")[:SHORTLIST]
+    candidates = [cheap.candidates[i] for i in best.tolist()]
+    dear = np.zeros((len(candidates), len(DEAR)))
+    if compounds := [i for i, candidate in enumerate(candidates) if len(candidate.words) > 1]:
+        ids = padded(
+            [[lattice.words.find(w) % lattice.graph.size for w in candidates[i].words] for i in compounds]
+        )
+        # The word set vouches for its compounds as a thesaurus does for its terms: as one occurrence.
+        vouched = cheap.features[best[compounds], CHEAP.index("in word set")].astype(np.int64)
+        features = lattice.graph.features(ids, own=-vouched)
+        distances = validity(lattice.plane, features).round(4)
+        dear[compounds, :3] = np.array([distances < 0, np.tanh(distances / 3), features[:, -1]]).T
+        for i, distance in zip(compounds, distances.tolist(), strict=True):
+            candidates[i] = candidates[i]._replace(validity=distance)
+        dear[compounds, 6] = [lattice.background.coherence(candidates[i].words) for i in compounds]
+        dear[:, 7] = dear[:, 6] * cheap.features[best, CHEAP.index("composed")]
+    texts = [candidate.text for candidate in candidates]
+    if synonyms and (groups := synonym_groups(short)):
+        dear[:, 3] = [not groups.isdisjoint(synonym_groups(text)) for text in texts]
+    rows = load_vectors().rows([short, *texts])
+    if rows[0] >= 0:
+        vectors = load_vectors().table[rows].astype(float)
+        cosines = (vectors[1:] * vectors[0]).sum(1) / np.sqrt(
+            (vectors[1:] ** 2).sum(1) * (vectors[0] ** 2).sum()
+        )
+        dear[:, 4:6] = np.array([cosines - 0.25, rows[1:] == rows[0]]).T * (rows[1:] >= 0)[:, None]
+    return Shortlist(candidates, np.hstack([cheap.features[best], dear]))
