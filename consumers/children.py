@@ -22,6 +22,8 @@ _SPAWN = multiprocessing.get_context("spawn")
 _START_SECONDS = 600
 # The least time from one start to the next, so that a process that always dies does not spin.
 _RESTART_SECONDS = 1
+# The wait after a fit has failed, for want of memory or disk, say.
+_RETRY_SECONDS = 60
 
 
 def start_logging() -> None:
@@ -33,44 +35,49 @@ class Child:
     def __init__(
         self, name: str, job: Callable[[Pulse], None], patience: float, *, essential: bool = True
     ) -> None:
-        """A child that is not `essential` has no batch to finish, and no part in the health check."""
+        """A child that is not `essential` has no batch to finish, and the others go on when it fails."""
         self.name, self.essential = name, essential
         self.pulse = Pulse(patience)
         self.process: BaseProcess | None = None
         self._job = job
         self._faults, self._report = _SPAWN.Pipe(duplex=False)
-        self._started_at = -float("inf")
+        self._next_start = 0.0
+        self.pulse["ready"] = not essential
 
     def tend(self) -> None:
-        """Start, replace or reap the process as needed, and raise the fault that made it give up."""
-        if self.process is not None:
-            if self.process.is_alive():
-                if self.pulse.overdue:
-                    log.error("%s has hung for longer than watchdog_timeout, and is ended.", self.name)
-                    self.kill()
-                return
-            code, self.process = self.process.exitcode, None
+        """Start, end or reap the process as needed. Raise the fault of an essential one that gave up."""
+        if self.process is None:
+            if time.monotonic() >= self._next_start:
+                self._start()
+        elif not self.process.is_alive():
+            self._reap(self.process.exitcode)
+        elif self.pulse.overdue:
+            log.error("%s has hung for longer than watchdog_timeout, and is ended.", self.name)
+            self.kill()
+
+    def _start(self) -> None:
+        self._next_start = time.monotonic() + _RESTART_SECONDS
+        self.pulse["stop"] = False
+        self.pulse.beat(_START_SECONDS)
+        self.process = _SPAWN.Process(
+            target=_main, args=(self._job, self.pulse, self._report), name=self.name
+        )
+        self.process.start()
+        if self.essential:
+            log.info("Started %s, pid %s.", self.name, self.process.pid)
+
+    def _reap(self, status: int | None) -> None:
+        self.process = None
+        fault = self._faults.recv_bytes().decode() if self._faults.poll() else None
+        if fault and self.essential:
+            raise SetupError(fault)
+        if fault or status:
+            log.error("%s is started again after it failed: %s", self.name, fault or f"exit status {status}.")
+            self.pulse.add("restarts")
+            if not self.essential:
+                self._next_start = time.monotonic() + _RETRY_SECONDS
+        if fault or status or self.essential:
             self.pulse["ready"] = False
-            if self._faults.poll():
-                raise SetupError(self._faults.recv_bytes().decode())
-            if code and not self.pulse["stop"]:
-                log.error("%s ended with status %s, and is started again.", self.name, code)
-                self.pulse.add("restarts")
-            return
-        if time.monotonic() - self._started_at >= _RESTART_SECONDS:
-            self._started_at = time.monotonic()
-            self.pulse["stop"] = False
-            self.pulse.beat(_START_SECONDS)
-            self.process = _SPAWN.Process(
-                target=_main, args=(self._job, self.pulse, self._report), name=self.name
-            )
-            self.process.start()
-            log.log(
-                logging.INFO if self.essential else logging.DEBUG,
-                "Started %s, pid %s.",
-                self.name,
-                self.process.pid,
-            )
 
     def ask_to_stop(self) -> None:
         self.pulse["stop"] = True

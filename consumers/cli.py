@@ -122,7 +122,7 @@ def setup(
 
 
 @app.command("run")
-@with_settings(*(name for name in Settings.model_fields if name != "snapshot_interval"))
+@with_settings(*Settings.model_fields)
 def run_workers(settings: Settings, until_idle: UntilIdle = False) -> None:
     """Annotate notes: with --model, learning from them too; with --snapshots alone, from the newest one."""
     if settings.model is None and settings.snapshots is None:

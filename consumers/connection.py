@@ -28,8 +28,9 @@ class _LastFault(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         for argument in record.args or ():
-            if isinstance(argument, ssl.SSLError | errors.UnsupportedSaslMechanismError):
-                self.fault = argument
+            fault = getattr(argument, "__context__", None) or argument
+            if isinstance(fault, ssl.SSLError | errors.UnsupportedSaslMechanismError):
+                self.fault = fault
 
 
 _last_fault = _LastFault()

@@ -74,7 +74,7 @@ class Monitor:
         problems = [
             f"{child.name} is not ready"
             for child in self._children
-            if child.essential and (not child.pulse["ready"] or child.pulse.overdue)
+            if not child.pulse["ready"] or (child.process is not None and child.pulse.overdue)
         ]
         if not self._pulse["ready"] or time.monotonic() - self._measured_at > _STALE_SECONDS:
             problems.append("the broker does not answer")

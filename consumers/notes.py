@@ -106,7 +106,7 @@ def _has_text(fields: object, options: NoteOptions) -> bool:
 
 def note_record(topic: Topic, document: Document) -> Outgoing:
     """Return a record that `read_note` reads as this document."""
-    own = {"text": document.text} | ({} if document.id is None else {"id": document.id})
+    own = {"id": document.id, "text": document.text}
     if document.patient is not None and patient_of(document.fields) != document.patient:
         own["patient"] = document.patient
     fields = dict(own)

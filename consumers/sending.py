@@ -37,7 +37,7 @@ def send_notes(settings: Connection, documents: Iterable[Document]) -> int:
             if not isinstance(documents, Iterator):
                 for document in documents:
                     record_of(document)
-            writer = Writer(clients)
+            writer = Writer(clients, limit)
             for batch in batches(documents, _BATCH_CHARACTERS):
                 writer.write([record_of(document) for document in batch])
                 sent += len(batch)
@@ -54,5 +54,8 @@ def send_deletions(settings: Connection, ids: Sequence[str]) -> None:
     if not all(id.strip() for id in ids):
         raise InputError("An id is empty, so nothing was deleted. Remove it.")
     with connect(settings) as clients:
-        topic = find_topic(Cluster(clients), settings, "notes")
-        Writer(clients).write(Outgoing(topic.name, id.strip().encode("utf-8", "replace"), None) for id in ids)
+        cluster = Cluster(clients)
+        topic = find_topic(cluster, settings, "notes")
+        Writer(clients, record_limit(cluster, topic)).write(
+            Outgoing(topic.name, id.strip().encode("utf-8", "replace"), None) for id in ids
+        )

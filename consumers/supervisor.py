@@ -61,7 +61,9 @@ def supervise(settings: Settings, *, workers: int, until_idle: bool = False) -> 
             signal.signal(number, lambda received, _: signals.append(received))
         with monitor.serving(), _stopping([*follower, *others]):
             caught_up = False
-            while not signals and not (until_idle and _is_idle(monitor, settings, workers)):
+            while not signals and not (
+                until_idle and _is_idle(monitor, follower + others, settings, workers)
+            ):
                 if monitor.fault is not None:
                     raise monitor.fault
                 # No note is annotated, and no snapshot published, from a model that is still far behind.
@@ -134,8 +136,8 @@ def _daemon_name(settings: Settings) -> str:
     return blake2b(os.fsencode(f"{socket.gethostname()} {folder.absolute()}"), digest_size=6).hexdigest()
 
 
-def _is_idle(monitor: Monitor, settings: Settings, workers: int) -> bool:
-    if monitor.status is None or monitor.problems():
+def _is_idle(monitor: Monitor, children: list[Child], settings: Settings, workers: int) -> bool:
+    if monitor.status is None or not all(child.pulse["ready"] for child in children if child.essential):
         return False
     notes_left = workers > 0 and any(monitor.status.notes_lag.values())
     contributions_left = settings.model is not None and any(monitor.status.contributions_lag.values())

@@ -25,7 +25,6 @@ def keep_up(settings: Settings, pulse: Pulse) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     model = Model(settings.model)
-    pulse["ready"] = True
     while not do_upkeep(settings, pulse, model):
         pulse.sleep(_CHECK_SECONDS)
 
@@ -43,6 +42,7 @@ def do_upkeep(settings: Settings, pulse: Pulse, model: Model, *, publish_now: bo
             log.info("Published %s.", snapshots.publish(model))
             pulse.add("snapshots")
         snapshots.prune(max(settings.snapshot_interval, _GRACE_SECONDS))
+    pulse["ready"] = True
     return fitted
 
 

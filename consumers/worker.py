@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from spacy_thesaurus.annotator import Annotator
-from spacy_thesaurus.errors import ModelError, SetupError
+from spacy_thesaurus.errors import ModelError, SetupError, ThesaurusError
 from spacy_thesaurus.model import Model
 
 from .cluster import Cluster, Offsets
-from .connection import Clients, name_taken
+from .connection import Clients, TransientError, name_taken
 from .contributions import require_same_pairs
 from .follower import stored_offsets
 from .outcomes import SOUND_NOTE, Outcome, outcomes
@@ -92,9 +92,12 @@ class _Session:
         self._cluster = Cluster(clients)
         topics.require_unchanged(self._cluster)
         self._limits = {
-            t.name: record_limit(self._cluster, t) for t in (topics.annotations, topics.contributions)
+            t.name: record_limit(self._cluster, t)
+            for t in (topics.annotations, topics.contributions, topics.dead_letters)
         }
-        self._writer = TransactionalWriter(clients, slot=slot, timeout_seconds=settings.transaction_timeout)
+        self._writer = TransactionalWriter(
+            clients, min(self._limits.values()), slot=slot, timeout_seconds=settings.transaction_timeout
+        )
         self._progress_reader = Reader(clients, topics.progress)
         self._member = Member(
             clients, topics.notes, group=self._group, slot=slot, session_seconds=settings.session_timeout
@@ -112,7 +115,9 @@ class _Session:
                 elif batch is not None:
                     self._pulse.beat(MAX_BATCH_SECONDS)
                     self._annotator()
-        except StopRequested:
+        except TransientError:
+            raise
+        except (StopRequested, ThesaurusError):
             # A named member keeps its partitions until its session times out, unless it is removed.
             with suppress(Exception):
                 self._cluster.remove_member(self._group, self._slot, self._member.member_id)

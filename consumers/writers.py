@@ -9,6 +9,7 @@ from .connection import Clients, TransientError
 
 #: The largest record that `setup` lets the topics take, before compression.
 MAX_RECORD_BYTES = 32 * 2**20
+_BATCH_BYTES = 500_000
 # Room for the framing of a record and its batch, which the broker counts against the limit.
 _FRAMING_BYTES = 200
 _HEADER_FRAMING_BYTES = 10
@@ -30,7 +31,8 @@ class Outgoing(NamedTuple):
 
 
 class Writer:
-    def __init__(self, clients: Clients, **options: Any) -> None:
+    def __init__(self, clients: Clients, limit: int, **options: Any) -> None:
+        """`limit` is the largest record, and so batch of records, that the topics take."""
         compression = clients.settings.compression
         self._producer = clients.open(
             KafkaProducer,
@@ -38,7 +40,7 @@ class Writer:
             allow_auto_create_topics=False,
             compression_type=None if compression == "none" else compression,
             max_request_size=MAX_RECORD_BYTES,
-            batch_size=500_000,
+            batch_size=min(limit, _BATCH_BYTES),
             # Every write ends in a flush, so lingering only lets a partition's records share one batch.
             linger_ms=1000,
             metrics_enabled=False,
@@ -62,11 +64,12 @@ class Writer:
 
 
 class TransactionalWriter(Writer):
-    def __init__(self, clients: Clients, *, slot: str, timeout_seconds: float) -> None:
+    def __init__(self, clients: Clients, limit: int, *, slot: str, timeout_seconds: float) -> None:
         """Fence the slot's earlier producer, and end whatever transaction it left open."""
         timeout_ms = int(timeout_seconds * 1000)
         super().__init__(
             clients,
+            limit,
             transactional_id=slot,
             transaction_timeout_ms=timeout_ms,
             # A send must not expire while its transaction can still commit.

@@ -1,0 +1,193 @@
+"""What stops a daemon stops it with one clear message, and the remedy that it names works."""
+
+import socket
+
+import pytest
+from kafka.admin import ConfigResource, ScramMechanism, UserScramCredentialUpsertion
+from spacy_thesaurus.consumers.cluster import Cluster
+from spacy_thesaurus.consumers.connection import connect
+from spacy_thesaurus.consumers.readers import Reader
+from spacy_thesaurus.consumers.settings import Connection
+
+from spacy_thesaurus.errors import SetupError
+
+from .harness import DEADLINE_SECONDS, PASSWORD, USER, wait_until
+
+pytestmark = pytest.mark.kafka
+
+
+def run_until_idle(stream, name="a"):
+    daemon = stream.run(name, "--until-idle")
+    assert daemon.process.wait(DEADLINE_SECONDS) == 0, daemon.said()
+    return daemon
+
+
+def make_again(stream, *roles):
+    names = [stream.topic(role) for role in roles]
+    stream.admin.delete_topics(names)
+    wait_until(lambda: not set(names) & set(stream.admin.list_topics()), "the deletion")
+    stream.setup()
+    stream.reconnect()
+
+
+def test_an_unreachable_broker_is_one_message(stream):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        options = ("--model", stream.folder / "new", "--brokers", address, "--connect-timeout", 1)
+        assert f"No broker answers at {address}" in stream.refusal("run", *options)
+    assert not (stream.folder / "new").exists()
+
+
+def test_a_missing_topic_is_one_message(stream):
+    message = stream.refusal("run", "--model", stream.model("a"), "--prefix", "absent")
+    assert "absent.notes does not exist" in message
+    assert "setup" in message
+
+
+def test_topic_settings_that_would_lose_counts_are_refused(stream):
+    for name, value in (("delete.retention.ms", "86400000"), ("cleanup.policy", "compact,delete")):
+        stream.admin.alter_configs([ConfigResource("topic", stream.topic("contributions"), {name: value})])
+        assert f"Set its {name}" in stream.refusal("run", "--model", stream.model("a"))
+
+
+def test_a_re_created_notes_topic_stops_running_and_fresh_workers(stream):
+    daemon = stream.run()
+    stream.traffic(20)
+    stream.assert_exactly_once(daemon)
+    make_again(stream, "notes")
+    assert f"{stream.topic('notes')} has been deleted" in daemon.failure()
+    assert "has been deleted and made again" in stream.run("fresh").failure()
+
+    make_again(stream, "progress")  # the remedy
+    stream.traffic(20)
+    stream.assert_counts(stream.run())
+
+
+def test_a_re_created_contributions_topic_stops_old_and_fresh_models(stream):
+    stream.traffic(10)
+    run_until_idle(stream)
+    make_again(stream, "contributions")
+    assert "deleted and made again" in stream.refusal("run", "--model", stream.model("a"))
+    assert "deleted and made again" in stream.run("fresh").failure()
+
+    make_again(stream, "progress")  # the remedy
+    stream.command("reset", "--to", "earliest")
+    stream.assert_counts(stream.run("rebuilt"))
+
+
+def test_more_partitions_stop_the_worker(stream):
+    daemon = stream.run().healthy()
+    stream.admin.create_partitions({stream.topic("notes"): 6})
+    assert "had 4 partitions and now has 6" in daemon.failure()
+    assert "has 6 partitions" in stream.refusal("status")
+
+
+def test_deleted_unread_notes_stop_the_worker_until_the_gap_is_accepted(stream):
+    stream.traffic(20)
+    run_until_idle(stream)
+    answered = len(stream.annotations())
+    lost = stream.put(b"lost", "発熱あり。".encode()).get()
+    stream.admin.delete_records({lost.topic_partition: lost.offset + 1})
+    message = stream.run().failure()
+    assert f"partition {lost.partition}: offsets {lost.offset} to {lost.offset} were deleted" in message
+
+    stream.command("reset", "--to", "available")
+    stream.send("next", "咳嗽あり。")
+    stream.assert_counts(run_until_idle(stream))
+    assert len(stream.annotations()) == answered + 1
+
+
+def test_deleted_unread_contributions_stop_a_fresh_model(stream):
+    stream.traffic(10)
+    run_until_idle(stream)
+    stream.admin.delete_topics([stream.topic("dead-letters")])  # harmless between runs
+    stream.setup()
+    # Kafka deletes records only under this policy.
+    for policy in ("delete", "compact"):
+        stream.admin.alter_configs(
+            [ConfigResource("topic", stream.topic("contributions"), {"cleanup.policy": policy})]
+        )
+        if policy == "delete":
+            stream.admin.delete_records(dict.fromkeys(stream.places("contributions"), 1))
+    assert "were deleted before this model read them" in stream.run("fresh").failure()
+    run_until_idle(stream)
+
+
+def test_a_model_folder_has_one_daemon(stream):
+    stream.run().healthy()
+    assert "Another daemon is already writing" in stream.refusal("run", "--model", stream.model("a"))
+
+
+def test_of_two_daemons_with_one_name_one_stops(stream):
+    older = stream.run("a", "--name", "same").healthy()
+    with stream.flowing():
+        newer = stream.run("b", "--name", "same")
+        wait_until(lambda: any(d.process.poll() is not None for d in (older, newer)), "one to stop")
+    [stopped], [running] = (
+        [d for d in (older, newer) if (d.process.poll() is None) == up] for up in (False, True)
+    )
+    assert "Give each its own --name" in stopped.failure()
+    stream.daemons.sort(key=lambda daemon: daemon is running)
+    stream.assert_exactly_once(running)
+
+
+def test_an_emptied_transaction_marker_is_named_as_the_cause(stream):
+    name = stream.topic("notes")
+    eager = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
+    stream.admin.alter_configs([ConfigResource("topic", name, eager | {"delete.retention.ms": "0"})])
+
+    stream.abandon_a_transaction("notes")
+
+    def write_then_read():
+        stream.producer.send(name, b"text", b"key", partition=0).get()
+        with connect(Connection(brokers=stream.broker.address)) as clients:
+            cluster = Cluster(clients)
+            topic = cluster.topics([name])[name]
+            list(Reader(clients, topic).read(cluster.starts(topic), cluster.ends(topic)))
+
+    with pytest.raises(SetupError, match="Compaction has emptied a transaction marker"):
+        wait_until(write_then_read, "the cleaner")
+
+
+def secured(stream, protocol, mechanism=None, password=PASSWORD):
+    settings = {"BROKERS": f"127.0.0.1:{stream.broker.ports[protocol]}", "SECURITY_PROTOCOL": protocol}
+    if protocol.endswith("SSL"):
+        settings["SSL_CA_FILE"] = str(stream.broker.folder / "broker.pem")
+    if mechanism:
+        settings |= {"SASL_MECHANISM": mechanism, "SASL_USERNAME": USER, "SASL_PASSWORD": password}
+        credential = UserScramCredentialUpsertion(USER, ScramMechanism.SCRAM_SHA_512, PASSWORD)
+        stream.admin.alter_user_scram_credentials([credential])
+    return {f"SPACY_THESAURUS_KAFKA_{name}": value for name, value in settings.items()}
+
+
+@pytest.mark.parametrize(
+    ("protocol", "mechanism"), [("SASL_PLAINTEXT", "PLAIN"), ("SASL_SSL", "SCRAM-SHA-512")]
+)
+def test_workers_run_over_sasl_and_a_wrong_password_is_one_message(stream, protocol, mechanism):
+    wrong = secured(stream, protocol, mechanism, password=f"{PASSWORD}-wrong")
+    assert f"refused the password of '{USER}'" in stream.refusal("status", **wrong)
+    stream.traffic(20)
+    stream.assert_exactly_once(stream.run(**secured(stream, protocol, mechanism)))
+
+
+def test_a_sasl_mechanism_that_the_broker_lacks_is_named(stream):
+    settings = secured(stream, "SASL_PLAINTEXT", "SCRAM-SHA-256")
+    assert "does not offer SCRAM-SHA-256" in stream.refusal("status", "--connect-timeout", 5, **settings)
+
+
+def test_tls_checks_the_certificate_and_its_host_name_and_presents_the_clients_own(stream):
+    folder = stream.broker.folder
+    settings = secured(stream, "SSL") | {
+        "SPACY_THESAURUS_KAFKA_SSL_CERTIFICATE_FILE": str(folder / "client.pem"),
+        "SPACY_THESAURUS_KAFKA_SSL_KEY_PASSWORD": PASSWORD,
+    }
+    stream.command("status", **settings)
+    quick = ("status", "--connect-timeout", 5)
+    untrusted = settings | {"SPACY_THESAURUS_KAFKA_SSL_CA_FILE": ""}
+    assert "certificate that is not trusted" in stream.refusal(*quick, **untrusted)
+    other_name = ("--brokers", f"localhost:{stream.broker.ports['SSL']}")
+    assert "Hostname mismatch" in stream.refusal(*quick, *other_name, **settings)
+    assert "client certificate" in stream.refusal(*quick, **secured(stream, "SSL"))
+    locked = settings | {"SPACY_THESAURUS_KAFKA_SSL_KEY_PASSWORD": ""}
+    assert "cannot be loaded" in stream.refusal(*quick, **locked)
