@@ -3,8 +3,8 @@
     python benchmarks/review.py --data DATA
 
 The queue's terms are made up: seeded pairs of words from the thesaurus's own terms. Requests are timed
-twice, while the server still makes proposals in the background and after it has finished. Beside the
-clock stands the server's CPU time during each request (Linux only), which other work cannot inflate.
+while the server still makes proposals in the background, at rest, and during a refit. Beside the clock
+stands the server's CPU time during each request (Linux only), which other programs cannot inflate.
 """
 
 import argparse
@@ -26,6 +26,9 @@ from spacy_thesaurus.analysis import analyse_many, spell
 from spacy_thesaurus.files.notes import read_notes
 from spacy_thesaurus.thesaurus.decisions import Decision
 from spacy_thesaurus.thesaurus.readers import read_thesaurus
+
+# Each round makes and undoes one decision, and these must not add up to a refit before the last phase.
+ROUNDS = 12
 
 
 def unknown_terms(thesaurus, count, rng):
@@ -57,12 +60,17 @@ def build(folder, thesaurus, queued, decided):
         model.learn(read_notes([folder / "notes.jsonl"]))
 
 
+def acceptance(row):
+    return {"term": row["text"], "verb": "accept", "node": row["node"]["id"]}
+
+
 class Client:
     def __init__(self, url, pid):
         self.server_clock = ~pid << 3 | 2  # what clock_getcpuclockid(3) returns
         address = urlsplit(url)
         self.connection, self.prefix = HTTPConnection(address.netloc), address.path
         self.times = defaultdict(list)
+        self.rng = random.Random(1)
 
     def ask(self, label, name, **request):
         started, used = time.perf_counter(), time.clock_gettime(self.server_clock)
@@ -74,24 +82,22 @@ class Client:
         assert "error" not in answer, answer
         return answer
 
-    def work(self, rounds):
-        """Do what a reviewer does, and take each decision back so that every round is alike."""
-        rng = random.Random(1)
-        for _ in range(rounds):
-            rows = [row for row in self.ask("Page", "page")["rows"] if "node" in row]
-            row = rng.choice(rows)
-            self.ask("Page", "page", after=(rows[-1]["documents"], rows[-1]["key"]))
-            self.ask("Page, by branch", "page", branch=[*row["node"]["path"], row["node"]][0]["id"])
-            self.ask("Page, by text", "page", text=row["text"][:2])
-            self.ask("Tree search", "nodes", text=row["text"][:2])
-            for label, chosen in (("Decision", [row]), ("Accepting a page together", rows)):
-                choices = [{"term": r["text"], "verb": "accept", "node": r["node"]["id"]} for r in chosen]
-                self.ask(label, "decide", choices=choices)
-                self.ask("A row's details", "detail", term=f"{rng.choice(rows)['text']}症")
-                self.ask("Undo", "undo")
-                if label == "Decision" and len(self.times[label]) % 5:
-                    break
-            time.sleep(0.2)
+    def work(self):
+        """Do a round of what a reviewer does, and return the rows of the first page."""
+        rows = [row for row in self.ask("Page", "page")["rows"] if "node" in row]
+        row, other = self.rng.sample(rows, 2)
+        self.ask("Page", "page", after=(rows[-1]["documents"], rows[-1]["key"]))
+        self.ask("Page, by branch", "page", branch=[*row["node"]["path"], row["node"]][0]["id"])
+        self.ask("Page, by text", "page", text=row["text"][:2])
+        self.ask("Tree search", "nodes", text=row["text"][:2])
+        self.ask("Decision", "decide", choices=[acceptance(row)])
+        self.ask("A row's details", "detail", term=other["text"])
+        self.ask("Undo", "undo")
+        time.sleep(0.2)
+        return rows
+
+    def progress(self):
+        return self.ask("", "page", limit=0)["progress"]
 
     def report(self, title):
         print(f"\n| {title} | Requests | Clock ms: median, 95%, most | CPU ms: the same |\n|---|---|---|---|")
@@ -106,7 +112,7 @@ class Client:
         self.times.clear()
 
 
-def measure(folder, rounds):
+def measure(folder):
     command = [sys.executable, "-m", "spacy_thesaurus.cli", "review", "--model", folder / "model"]
     started = time.perf_counter()
     with subprocess.Popen([*command, folder / "notes.jsonl"], stdout=subprocess.PIPE, text=True) as server:
@@ -115,15 +121,26 @@ def measure(folder, rounds):
             while len(client.ask("", "page")["rows"]) < 50:
                 time.sleep(0.1)
             print(f"First page after {time.perf_counter() - started:.1f} s")
-            client.work(rounds)
-            client.report(f"While proposing (to {client.ask('', 'page')['progress']:.0%})")
-            while client.ask("", "page", limit=0)["progress"] < 1:
+            for _ in range(ROUNDS):
+                client.work()
+            client.report("While proposing")
+            while client.progress() < 1:
                 time.sleep(1)
             statuses = ("open", "outside", "listed", "modified")
             totals = {status: client.ask("", "page", status=status)["total"] for status in statuses}
-            print(f"\nAll proposed after {time.perf_counter() - started:.0f} s: {totals}")
-            client.work(rounds)
-            client.report("Afterwards")
+            used = time.clock_gettime(client.server_clock)
+            print(
+                f"\nAll proposed after {time.perf_counter() - started:.0f} s ({used:.0f} s of CPU): {totals}"
+            )
+            for _ in range(ROUNDS):
+                rows = client.work()
+            client.report("At rest")
+            client.ask("Accepting a page together", "decide", choices=[acceptance(row) for row in rows])
+            while client.progress() > 0.9:  # a refit is due, and the queue that follows it starts again
+                client.work()
+            client.report("During a refit and the reload")
+            client.ask("Undo of what the fit has learned", "undo")
+            client.report("Once")
         finally:
             server.terminate()
 
@@ -134,16 +151,11 @@ def main():
     parser.add_argument("--thesaurus", default="icd10")
     parser.add_argument("--terms", type=int, default=100_000)
     parser.add_argument("--decided", type=int, default=5_000, help="Decisions made before the run.")
-    parser.add_argument("--rounds", type=int, default=30)
-    parser.add_argument("--keep", type=Path, help="Build the model in this folder, or reuse the one there.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        if not (folder / "model").exists():
-            folder.mkdir(exist_ok=True)
-            thesaurus = read_thesaurus(options.data / "thesauri" / options.thesaurus)
-            build(folder, thesaurus, options.terms, options.decided)
-        measure(folder, options.rounds)
+        thesaurus = read_thesaurus(options.data / "thesauri" / options.thesaurus)
+        build(Path(scratch), thesaurus, options.terms, options.decided)
+        measure(Path(scratch))
 
 
 if __name__ == "__main__":

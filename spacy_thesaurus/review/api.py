@@ -38,7 +38,7 @@ class Page(Request):
         rows = queue.select(wanted)
         start = bisect_right(rows, (-self.after[0], self.after[1]), key=Row.position) if self.after else 0
         shown = rows[start : start + self.limit]
-        queue.propose(shown)
+        queue.propose_briefly(shown)
         return {
             "rows": [_row(queue, row) for row in shown],
             "total": len(rows),
@@ -67,7 +67,7 @@ class Detail(Request):
         if found["known"] or not key or (row and not row.open):
             return found | {"nodes": [], "expansions": None, "contexts": [], "neighbours": []}
         (finding,) = queue.explain([text])
-        placement, expansion, _ = finding
+        placement, expansion = finding.placement, finding.expansion
         if row:
             row.proposal, row.fresh = finding.proposal(), True
             found["row"] = _row(queue, row)
@@ -155,7 +155,7 @@ def _changed(session: Session, queue: Queue, decisions: list[Decision]) -> View:
     """Return the rows that these decisions were about, as they now stand."""
     queue.follow_decisions()
     rows = queue.rows_about(decisions)
-    queue.propose(rows)
+    queue.propose_briefly(rows)
     return {"rows": [_row(queue, row) for row in rows]} | _tally(session, queue)
 
 

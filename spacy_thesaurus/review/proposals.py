@@ -30,12 +30,15 @@ class Finding(NamedTuple):
     expansion: Entry | None
     #: Whether annotation would trim it to another term: 右胸水 is counted, but annotated as 胸水.
     modified: bool
+    #: Whether an abbreviation list has its best expansion.
+    listed: bool
 
     def proposal(self) -> Proposal:
         if self.expansion is not None:
             for best in self.expansion["candidates"]:
-                listed = best["source"] == "list"
-                return Proposal("listed" if listed else "abbreviation", best["text"], best["probability"])
+                return Proposal(
+                    "listed" if self.listed else "abbreviation", best["text"], best["probability"]
+                )
             return Proposal("abbreviation", "", 0.0)
         status: Status = "modified" if self.modified else self.placement["status"].replace("known", "placed")
         for best in self.placement["candidates"]:
@@ -48,6 +51,7 @@ class Proposer:
 
     def __init__(self, model: Model) -> None:
         self._annotator = Annotator(model, follow=False)
+        self._listed = {sense[:2] for senses in model.curation.source_lists().values() for sense in senses}
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -70,7 +74,14 @@ class Proposer:
             for placement in self._annotator.place(texts, explain=evidence)
         ]
         modified = (_is_modified(term, now) for term in analyse_many(list(texts)))
-        return list(map(Finding, placements, self._annotator.expand_whole(texts), modified))
+        expansions = self._annotator.expand_whole(texts)
+        return list(map(Finding, placements, expansions, modified, map(self._is_listed, expansions)))
+
+    def _is_listed(self, expansion: Entry | None) -> bool:
+        if expansion is None or not expansion["candidates"]:
+            return False
+        best = expansion["candidates"][0]
+        return best["source"] == "list" or (expansion["text"], best["text"]) in self._listed
 
 
 def _is_modified(term: Analysis, growth: Growth) -> bool:

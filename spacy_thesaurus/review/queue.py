@@ -3,9 +3,11 @@
 It lives in memory alone, so it adds nothing to the model's files that `forget` would have to find.
 """
 
+import time
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple, Self
 
 from ..analysis import normalise, spell
@@ -17,6 +19,9 @@ from .sightings import Sighting, sightings
 
 #: `open` is all that needs a reviewer. `lapsed` rows came back because their node was dropped.
 Shown = Literal["open", "lapsed", "accepted", "rejected"] | Status
+# No request waits for longer than a moment and one more batch of proposals.
+_MOMENT_SECONDS = 0.02
+_BATCH = 10
 
 
 @dataclass(slots=True, eq=False)
@@ -153,6 +158,10 @@ class Queue:
         if status in ("accepted", "rejected"):
             decided = {self._by_subject.get(subject) for subject in self.growth.standing}
             return [row for row in rows if row in decided and self._was(row, status, under)]
+        if under is not None:
+            rows = [row for row in rows if row.proposal and row.proposal.best in under]
+        if wanted.confidence:
+            rows = [row for row in rows if row.proposal and row.proposal.probability >= wanted.confidence]
         # Whoever searches for a word wants it found, whatever the model makes of it.
         if status == "open" and typed:
             rows = [row for row in rows if row.open]
@@ -165,10 +174,6 @@ class Queue:
                 if row.open
                 and ((row.proposal and row.proposal[0] in statuses) or (row.lapsed and with_lapsed))
             ]
-        if under is not None:
-            rows = [row for row in rows if row.proposal and row.proposal.best in under]
-        if wanted.confidence:
-            rows = [row for row in rows if row.proposal and row.proposal.probability >= wanted.confidence]
         return rows
 
     def _was(self, row: Row, outcome: str, under: set[str] | None) -> bool:
@@ -180,23 +185,26 @@ class Queue:
     def explain(self, texts: Sequence[str]) -> list[Finding]:
         return self._proposer.find(texts, self.growth, evidence=True)
 
-    def propose(self, rows: Iterable[Row]) -> None:
-        """Bring the proposals of those rows that are open up to date."""
-        if stale := [row for row in rows if row.open and not row.fresh]:
-            findings = self._proposer.find([row.text for row in stale], self.growth)
-            for row, finding in zip(stale, findings, strict=True):
+    def propose_briefly(self, rows: Iterable[Row]) -> None:
+        """Bring the proposals of these rows up to date, as far as a moment allows."""
+        due, deadline = (
+            (row for row in rows if row.open and not row.fresh),
+            time.thread_time() + _MOMENT_SECONDS,
+        )
+        while time.thread_time() < deadline and (batch := list(islice(due, _BATCH))):
+            findings = self._proposer.find([row.text for row in batch], self.growth)
+            for row, finding in zip(batch, findings, strict=True):
                 row.proposal, row.fresh = finding.proposal(), True
 
-    def propose_next(self, count: int) -> bool:
-        """Make up to `count` more proposals, and return whether any may be left."""
-        due: list[Row] = []
-        while len(due) < count and self._next < len(self.rows):
-            row = self.rows[self._next]
-            self._next += 1
-            if row.open and not row.fresh:
-                due.append(row)
-        self.propose(due)
+    def propose_next(self) -> bool:
+        """Spend a moment on the next proposals, and return whether any may be left."""
+        self.propose_briefly(self._taking_turns())
         return self._next < len(self.rows)
+
+    def _taking_turns(self) -> Iterator[Row]:
+        while self._next < len(self.rows):
+            self._next += 1
+            yield self.rows[self._next - 1]
 
     def progress(self) -> float:
         return self._next / len(self.rows) if self.rows else 1.0

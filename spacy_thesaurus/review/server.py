@@ -1,9 +1,11 @@
 """Serves the page on loopback, to the one browser tab that has the launch URL."""
 
+import gc
 import logging
 import secrets
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -116,6 +118,10 @@ def serve(
         inbuf_overflow=2 * _MAX_REQUEST_BYTES,
         outbuf_overflow=1 << 30,
     )
+    # A request gives up the interpreter at each query, and must get it back soon from the background.
+    sys.setswitchinterval(0.0005)
+    # A full collection stops everything while it walks the queue, so let there be few.
+    gc.set_threshold(20_000, 10, 50)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a running refit is stopped too
     with listener, session.kept_current(report):
         announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{token}/")

@@ -14,8 +14,6 @@ from ..thesaurus.decisions import Decision
 from .examples import Examples
 from .queue import Basis, Queue
 
-# A request waits for at most one such step of background work.
-_STEP_SECONDS = 0.03
 _POLL_SECONDS = 1.0
 # A learner may add notes all day, and a new queue costs seconds. Forgotten notes do not wait.
 _RECOUNT_SECONDS = 30.0
@@ -36,7 +34,6 @@ class Session:
         self._stopping = threading.Event()
         self._refit: subprocess.Popen[bytes] | None = None
         self._refit_tried = ""
-        self._step = 20
 
     @contextmanager
     def queue(self) -> Iterator[Queue]:
@@ -60,12 +57,7 @@ class Session:
     def propose_step(self) -> bool:
         """Make proposals for a moment, and return whether any are left to make."""
         with self.queue() as queue:
-            started = time.perf_counter()
-            unfinished = queue.propose_next(self._step)
-            quick = time.perf_counter() - started < _STEP_SECONDS
-        if unfinished:
-            self._step = min(self._step + 10, 300) if quick else max(self._step * 2 // 3, 10)
-        return unfinished
+            return queue.propose_next()
 
     def renew(self) -> None:
         """Build a new queue beside the present one, if the fit, the lists or the counts have changed."""

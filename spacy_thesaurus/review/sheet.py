@@ -90,7 +90,7 @@ def _shareable(expansion: Entry, queue: Queue, patients: Counter[str], min_patie
 
 
 def _cells(queue: Queue, row: Row, finding: Finding, patients: int) -> list[object]:
-    (placement, expansion, _), proposal = finding, finding.proposal()
+    placement, expansion, proposal = finding.placement, finding.expansion, finding.proposal()
     path = ""
     if expansion is not None:
         others = [f"{each['text']} ({each['probability']:.2f})" for each in expansion["candidates"][1:]]

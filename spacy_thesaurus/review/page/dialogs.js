@@ -180,7 +180,13 @@ export function chooseConfident(filter) {
       for (const row of rows) ticks.set(row, element("input", { type: "checkbox", checked: true, onchange: count }));
       list.replaceChildren(
         ...rows.map((row) =>
-          element("label.choice.tick", ticks.get(row), element("span.term", { lang: "ja" }, row.text), proposalOf(row), element("span.number", percent(row.probability))),
+          element(
+            `label.choice.tick.${row.status}`,
+            ticks.get(row),
+            element("span.term", { lang: "ja" }, row.text),
+            element("span.node", row.expansion && element("span.badge", word("abbreviation")), proposalOf(row)),
+            element("span.number", percent(row.probability)),
+          ),
         ),
       );
       summary.textContent = word("bulkHint", rows.length, answer.total);

@@ -45,16 +45,16 @@ export function outcome({ action, node, text, target }) {
 function statusOf(row) {
   if (row.decision) return row.decision.action === "reject" ? "rejected" : "accepted";
   if (!row.open) return "known";
-  return row.lapsed ? "lapsed" : row.status;
+  return row.lapsed ? "lapsed" : (row.status ?? "open");
 }
 
 export function proposalOf(row) {
-  return row.node ? nodeName(row.node) : japanese("span.node", row.expansion ?? "—");
+  return row.node ? nodeName(row.node) : japanese("span.node", row.expansion ?? (row.status ? "—" : "…"));
 }
 
 export function rowView(row) {
   const status = statusOf(row);
-  const badge = !["placed", "unsure", "accepted", "rejected"].includes(status) && element("span.badge", word(status));
+  const badge = !["open", "placed", "unsure", "accepted", "rejected"].includes(status) && element("span.badge", word(status));
   return element(
     `div.row.${status}`,
     { role: "option" },
