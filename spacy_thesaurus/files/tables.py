@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -52,8 +52,8 @@ class Table:
             if len(cells) != width:
                 if self.unit == "line" and (len(cells) < needed or any(map(str.strip, cells[width:]))):
                     raise InputError(
-                        f"{self.origin(line)} has {len(cells)} cells, and the header has {width}. Complete "
-                        "the row, or put quotes around a cell that holds the separator or a line break."
+                        f"{self.origin(line)} has {len(cells)} cells, and the header has {width}. Mend or "
+                        "remove it; a cell that holds the separator or a line break needs quotes."
                     )
                 cells = cells[:width] + [""] * (width - len(cells))
             # Files that were joined repeat their header, perhaps with its byte-order mark.
@@ -65,16 +65,22 @@ class Table:
         unguarded = (
             unguard if self.unit == "line" else str
         )  # a workbook's cells have types, and need no guard
-        for line, cells in self.rows():
+        # Where the other rows are complete, a line of one cell is a footnote or a broken row.
+        complete = len(self.first_rows) > 1 and all(
+            len(c) >= len(self.header) for _, c in self.first_rows[:-1]
+        )
+        for line, cells in self.rows(needed=2 if complete else 0):
             values = {role: unguarded(cells[at].rstrip("\0").strip()) for role, at in positions.items()}
             yield self.origin(line), values
 
     def skip_titles(self) -> None:
-        """In a table without a header, pass over the rows above the first that starts with a digit."""
-        starts = (
-            at for at, (_, cells) in enumerate(self.first_rows) if "".join(cells).lstrip()[:1].isdigit()
-        )
-        self.first_rows = self.first_rows[next(starts, 0) :]
+        """Pass over the titles above a table that has no header and whose rows start with a number."""
+
+        def is_title(row: Row) -> bool:
+            filled = [cell for cell in map(str.strip, row[1]) if cell]
+            return len(filled) <= 2 and not filled[0][0].isdigit()
+
+        self.first_rows = list(dropwhile(is_title, self.first_rows)) or self.first_rows
 
     def name_columns(self, names: Sequence[str] = ()) -> None:
         """Give a table without a header these names, and numbers to its other columns."""
