@@ -1,6 +1,6 @@
 """What is known of Japanese before any note is learned: a wide word set, and the topics of medical words.
 
-`python benchmarks/abbreviations_background.py` builds the file.
+`python benchmarks/abbreviations/build_background.py` builds the file.
 """
 
 import math

@@ -16,7 +16,7 @@ ENTRY = re.compile("(?=.*[ぁ-鿿])[A-Za-zぁ-ゖァ-ヺー一-鿿々]{1,20}").f
 _SPACE, _NEWLINE = ord(" "), ord("\n")
 
 # Rough log odds against a cover, which only decide what is worth aligning properly. They are set by hand,
-# and judged by the share of answers among the candidates (`python benchmarks/abbreviations.py clipped`).
+# and judged by the share of answers among the candidates (`python benchmarks/abbreviations/measure.py clipped`).
 _INSIDE_WORD, _LATE_START, _SILENT_WORD, _CHARACTER = 1.5, 1.0, 1.3, 0.1
 
 

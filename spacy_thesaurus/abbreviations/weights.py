@@ -1,4 +1,4 @@
-"""The fitted weights that ship. `python benchmarks/abbreviations_weights.py` fits them all again."""
+"""The fitted weights that ship. `python benchmarks/abbreviations/fit_weights.py` fits them all again."""
 
 from functools import cache
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Builds the bundled word set and topic vectors, `spacy_thesaurus/abbreviations/background.npz`.
 
-    python benchmarks/abbreviations_background.py --data DATA
+    python benchmarks/abbreviations/build_background.py --data DATA
 
 Words come from Sudachi's dictionary, GiNZA's vector keys, the starter thesaurus and `corpora/medical-open`.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import sudachidict_core
-from abbreviations_data import corpus
+from labelled import corpus
 from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer

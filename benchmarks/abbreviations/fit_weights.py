@@ -1,6 +1,6 @@
 """Fits `spacy_thesaurus/abbreviations/weights.json`.
 
-    python benchmarks/abbreviations_weights.py --data DATA
+    python benchmarks/abbreviations/fit_weights.py --data DATA
 
 It reads the starter model, `corpora/medical-open`, `sudachi-pairs.tsv`, and `abbreviations_written.tsv`: a
 model-written table of clipped forms and ordinary chart words, none of whose forms is labelled in the test
@@ -16,8 +16,8 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-from abbreviations_data import Pair, corpus, fold, held_out, hide, pairs, table
-from abbreviations_spotting import fit_spotter
+from labelled import Pair, corpus, fold, held_out, hide, pairs, table
+from fit_spotter import fit_spotter
 from scipy.optimize import minimize
 
 from spacy_thesaurus import Model
@@ -35,7 +35,7 @@ from spacy_thesaurus.analysis import analyse, normalise, spell
 from spacy_thesaurus.files.abbreviation_lists import read_senses
 from spacy_thesaurus.model import STARTER
 
-WRITTEN = Path(__file__).with_name("abbreviations_written.tsv")
+WRITTEN = Path(__file__).with_name("written") / "clipped.tsv"
 USES = ("予定", "施行", "実施", "後", "中", "時", "開始", "投与", "目的", "終了", "依頼", "結果")
 
 

@@ -1,6 +1,6 @@
 """Measures the finding and expanding of abbreviations.
 
-    python benchmarks/abbreviations.py --data DATA [--counts MODEL/counts.sqlite] [PART...]
+    python benchmarks/abbreviations/measure.py --data DATA [--counts MODEL/counts.sqlite] [PART...]
 
 The parts are clipped, spotted, notes, senses, speed and table1. Without `--counts`, those that need all corpora
 learn them first. `--errors` lists the mistakes in the studied halves.
@@ -15,9 +15,9 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from abbreviations_data import Pair, corpus, fold, held_out, hide, pairs, studied, table
-from abbreviations_table1 import print_table1
-from abbreviations_weights import fit_context
+from labelled import Pair, corpus, fold, held_out, hide, pairs, studied, table
+from table1 import print_table1
+from fit_weights import fit_context
 
 from spacy_thesaurus import Annotator, Model
 from spacy_thesaurus.abbreviations.background import load_background
