@@ -1,6 +1,7 @@
 """An abbreviation list: one row a sense."""
 
 import math
+import re
 
 from ..analysis import normalise
 from ..errors import InputError
@@ -21,10 +22,10 @@ _COLUMNS = {
 
 
 def read_senses(path: StrPath, options: FileOptions | None = None) -> list[Sense]:
-    """Return the list's senses in order. `|` separates several long forms, or cues, in one cell."""
+    """Return the list's senses in order. `|` or a line break separates long forms, or cues, in a cell."""
     senses: dict[tuple[str, str], Sense] = {}
     for origin, row in read_records(path, _COLUMNS, required=("short", "long"), options=options):
-        short, longs = normalise(row["short"]).strip(), _parts(row["long"])
+        short, longs = " ".join(normalise(row["short"]).split()), _parts(row["long"])
         if not short or not longs:
             raise InputError(
                 f"{origin}: the {'long' if short else 'short'} form is empty. Fill it in, or remove the row."
@@ -41,7 +42,7 @@ def read_senses(path: StrPath, options: FileOptions | None = None) -> list[Sense
 
 
 def _parts(cell: str) -> list[str]:
-    return [part for part in map(str.strip, normalise(cell).split("|")) if part]
+    return [" ".join(words) for part in re.split("[|\r\n]", normalise(cell)) if (words := part.split())]
 
 
 def _weight(cell: str, origin: str) -> float:

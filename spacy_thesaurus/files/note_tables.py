@@ -64,7 +64,9 @@ def _documents(table: Table, options: NoteOptions) -> Iterator[Document]:
         )
     passed = _passed_columns(table.header, {text_at, id_at})
     # Some programs leave out empty cells at the end, but one cell alone is a note cut at a line break.
-    for line, cells in table.rows(needed=max(2, max(found.values()) + 1)):
+    for line, cells in table.rows(
+        needed=max(2, max(found.values()) + 1), ids=set(found.values()) - {text_at}
+    ):
         id = "" if id_at is None else cells[id_at].strip()
         yield Document(
             cells[text_at],

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -24,6 +25,8 @@ HeaderScore = Callable[[list[str]], int]
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 _TITLE_ROWS = 30
+# What Excel saves in place of a number of 12 digits or more, such as a patient's or a JAN code.
+_ROUNDED = re.compile(r"\s*\d(?:\.\d+)?[Ee]\+\d\d\s*")
 
 
 @dataclass
@@ -45,8 +48,11 @@ class Table:
     def header_origin(self) -> str:
         return self.origin(self.header_line)
 
-    def rows(self, *, needed: int = 0) -> Iterator[Row]:
-        """Yield the rows, each as wide as the header. A line must have at least `needed` cells."""
+    def rows(self, *, needed: int = 0, ids: Collection[int] = ()) -> Iterator[Row]:
+        """Yield the rows, each as wide as the header.
+
+        A line must have at least `needed` cells, and those at the positions `ids` must not have been rounded.
+        """
         width, header = len(self.header), self.header
         for line, cells in chain(self.first_rows, self._other_rows):
             if len(cells) != width:
@@ -56,20 +62,29 @@ class Table:
                         "remove it; a cell that holds the separator or a line break needs quotes."
                     )
                 cells = cells[:width] + [""] * (width - len(cells))
+            for at in ids:
+                if _ROUNDED.fullmatch(cells[at]):
+                    raise InputError(
+                        f"{self.origin(line)}: a spreadsheet has rounded the id in column {at + 1} to a form "
+                        "like 1.23457E+11, so that different ids look alike. Export it again, with that "
+                        "column as text."
+                    )
             # Files that were joined repeat their header, perhaps with its byte-order mark.
             if cells[-1] != header[-1] or [cell.strip('\ufeff" ') for cell in cells] != header:
                 yield line, cells
 
-    def records(self, positions: Mapping[str, int]) -> Iterator[tuple[str, dict[str, str]]]:
-        """Yield each row's origin and its trimmed values by role."""
-        unguarded = (
-            unguard if self.unit == "line" else str
-        )  # a workbook's cells have types, and need no guard
+    def records(
+        self, positions: Mapping[str, int], ids: Collection[str] = ()
+    ) -> Iterator[tuple[str, dict[str, str]]]:
+        """Yield each row's origin and its trimmed values by role. The roles in `ids` hold ids or codes."""
+        # A workbook's cells have types, and need no guard.
+        unguarded = unguard if self.unit == "line" else str
         # Where the other rows are complete, a line of one cell is a footnote or a broken row.
         complete = len(self.first_rows) > 1 and all(
             len(c) >= len(self.header) for _, c in self.first_rows[:-1]
         )
-        for line, cells in self.rows(needed=2 if complete else 0):
+        id_positions = [at for role, at in positions.items() if role in ids]
+        for line, cells in self.rows(needed=2 if complete else 0, ids=id_positions):
             values = {role: unguarded(cells[at].rstrip("\0").strip()) for role, at in positions.items()}
             yield self.origin(line), values
 

@@ -1,7 +1,7 @@
 """The queue as a spreadsheet that goes out with proposals and comes back with decisions."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ..files.columns import header_key
 from ..files.options import FileOptions
 from ..files.tables import read_records, write_table
 from ..model import Model
+from ..thesaurus import Thesaurus
 from ..thesaurus.decisions import Decision
 from ..thesaurus.store import DecisionError
 from .choices import Choice, Verb
@@ -30,6 +31,7 @@ _READ = {
     "text": ("表記",),
     "reviewer": ("判定者",),
     "proposal": ("提案",),
+    "path": ("パス",),
     "status": ("状態",),
 }
 _WORDS: dict[Verb, tuple[str, ...]] = {
@@ -43,6 +45,7 @@ _WORDS: dict[Verb, tuple[str, ...]] = {
 }
 _VERBS = {header_key(word): verb for verb, words in _WORDS.items() for word in words}
 _TAKES = {"node": ("accept", "new_node", "boundary"), "text": ("synonym", "new_node", "boundary", "expand")}
+_STEP = " > "
 _BATCH = 500
 
 
@@ -97,7 +100,7 @@ def _cells(queue: Queue, row: Row, finding: Finding, patients: int) -> list[obje
     else:
         others = [f"{c['node']} {c['label']} ({c['probability']:.2f})" for c in placement["candidates"][1:]]
         node = queue.outline.view(proposal.best)
-        path = " > ".join(step["label"] for step in (*node["path"], node))
+        path = _STEP.join(step["label"] for step in (*node["path"], node))
     nearest = [near["text"] for near in placement.get("explanation", {}).get("neighbours", [])]
     return [
         *(row.text, "", "", "", "", proposal.best, path, proposal.probability, proposal.status),
@@ -119,7 +122,9 @@ def read_decisions(
     decisions: list[Decision] = []
     origins: dict[str, str] = {}
     growth = model.curation.growth()
+    as_exported = _proposal_mender(growth.source)
     for origin, cells in read_records(path, _READ, required=("term", "decision"), options=options):
+        cells["proposal"] = as_exported(cells["proposal"], cells["path"])
         try:
             if (choice := _choice(cells)) is None:
                 continue
@@ -138,6 +143,23 @@ def read_decisions(
     except DecisionError as error:
         hint = " Use --replace to overrule it." if error.subject in growth.standing and not replace else ""
         raise InputError(f"{origins.get(error.subject, path)}: {error}{hint} Nothing was stored.") from None
+
+
+def _proposal_mender(thesaurus: Thesaurus) -> Callable[[str, str], str]:
+    """Return what gives a proposed id its zeros back, by the path beside it.
+
+    Excel saves a CSV file's 007 as 7, and its 1.1000 as 1.1, which may be another node.
+    """
+    alike: defaultdict[str, list[str]] = defaultdict(list)
+    for id in thesaurus.nodes:
+        alike[id.strip("0.")].append(id)
+
+    def mend(proposal: str, path: str) -> str:
+        ids = alike.get(proposal.strip("0."), [])
+        meant = [id for id in ids if _STEP.join(node.label for node in thesaurus.path(id)) == path]
+        return meant[0] if len(meant) == 1 else proposal
+
+    return mend
 
 
 def _choice(cells: dict[str, str]) -> Choice | None:

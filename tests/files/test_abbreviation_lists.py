@@ -14,6 +14,11 @@ def test_a_cell_may_hold_several_forms_and_a_repeated_sense_is_merged(write):
     assert read_senses(path) == [("Ca", "癌", 5.0, ("肺~", "胃~")), ("Ca", "カルシウム", 2.0, ())]
 
 
+def test_each_line_of_a_cell_is_a_sense(workbook):
+    path = workbook("list.xlsx", 略語=[["略語", "意味"], ["RA", "関節リウマチ\r\nroom\tair\n"]])
+    assert [sense.long for sense in read_senses(path)] == ["関節リウマチ", "room air"]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

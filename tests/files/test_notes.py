@@ -226,3 +226,9 @@ def test_any_text_that_the_csv_module_writes_comes_back(tmp_path, texts, dialect
     )
     (tmp_path / "notes.csv").write_bytes(written.getvalue().encode())
     assert [document.text for document in read_notes([tmp_path / "notes.csv"])] == texts
+
+
+def test_a_patient_id_that_excel_rounded_is_refused_and_a_passed_number_is_not(write):
+    path = write("notes.csv", "白血球,患者ID,本文\n1.2E+04,12,発熱\n1.2E+04,1.23457E+11,咳嗽\n")
+    with pytest.raises(InputError, match="line 3: a spreadsheet has rounded the id in column 2"):
+        list(read_notes([path]))

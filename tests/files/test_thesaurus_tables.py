@@ -213,6 +213,22 @@ def test_a_code_that_lost_its_zeros_is_refused(load):
         load("tree.csv", "用語,分類番号\n熱,1.5721\n咳,1.5721\n病,1.572")
 
 
+def test_a_list_in_which_most_codes_lost_their_zeros_is_not_taken_for_another_scheme(load):
+    with pytest.raises(InputError, match=r'line 3: code "1\.572" .* drops zeros'):
+        load("tree.csv", "用語,分類番号\n熱,1.5721\n病,1.572\n事,1.1\n類,1.11")
+
+
+@pytest.mark.parametrize("stray", ["-", "NaN", "n/a"])
+def test_a_placeholder_among_codes_does_not_become_a_class(load, stray):
+    with pytest.raises(InputError, match=f'line 4: code "{stray}"'):
+        load("tree.csv", f"用語,分類番号\n熱,1.5721\n咳,1.5721\n病,{stray}")
+
+
+def test_a_code_that_excel_rounded_is_refused(load):
+    with pytest.raises(InputError, match="line 2: a spreadsheet has rounded the id in column 2"):
+        load("tree.csv", "用語,コード\n甲錠,4.98712E+12\n乙錠,4.98712E+12")
+
+
 def test_a_named_column_that_is_not_there_is_refused(load):
     with pytest.raises(InputError, match='no column "official"'):
         load("tree.csv", SHAPES["levels"], preferred_column="official")

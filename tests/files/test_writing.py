@@ -4,7 +4,7 @@ import json
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from spacy_thesaurus.document import Document
@@ -32,6 +32,7 @@ def test_workbook_cells_are_typed_as_text(tmp_path):
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
     assert {cell.number_format for cell in sheet["A"] + sheet["B"]} == {"@"}
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:B11")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx"])
@@ -41,6 +42,7 @@ def test_workbook_cells_are_typed_as_text(tmp_path):
         max_size=4,
     )
 )
+@example(texts=["=a", "'=a", "''=a", "'a"])
 def test_what_is_written_is_read_back(tmp_path, suffix, texts):
     path = tmp_path / f"out.{suffix}"
     write_table(path, ["n", "text"], enumerate(texts))

@@ -109,6 +109,15 @@ def test_a_workbook_goes_out_and_comes_back_with_every_kind_of_decision(run, mod
     assert (log["過敏性肺炎"], log["器質化肺炎"], "眼窩底骨折" in log) == ("aoki", "baba", False)
 
 
+def test_proposals_whose_zeros_excel_dropped_still_mean_their_nodes(run, model, make_thesaurus, tmp_path):
+    source = make_thesaurus()
+    model.curation.put_thesaurus(Thesaurus([*source.nodes.values(), Node("1.1", "骨折")], source.terms))
+    lines = ["term,decision,proposal,path", "過敏性肺炎,ok,7,疾患 > 肺炎", "踵骨骨折,ok,1.1,疾患 > 骨折"]
+    (tmp_path / "saved.csv").write_text("\n".join([*lines, "眼窩底骨折,ok,1.1,骨折"]), "utf-8")
+    run("decide", "saved.csv")
+    assert [decision.node for decision in model.curation.decisions()] == ["007", "1.1000", "1.1"]
+
+
 def test_a_sheet_saved_as_cp932_is_read(run, model):
     run("decide", write("過敏性肺炎,採用,007,", "器質化肺炎,×,,", encoding="cp932"))
     assert [decision.action for decision in model.curation.decisions()] == ["accept", "reject"]

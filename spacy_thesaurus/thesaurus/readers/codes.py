@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import InputError
 from ...files.source import warn
@@ -16,11 +17,28 @@ from .rows import Placed, Record, required, term_of
 Steps = Callable[[str], list[str]]
 
 _ICD10 = re.compile(r"([A-Z]\d\d)(\.?\d)?(\d)?(?:-\d?|[a-z†*])?")
-# Each scheme's full code, the lengths of the prefixes that are its classes, and the name of its labels.
+
+
+class _Scheme(NamedTuple):
+    name: str
+    full_code: re.Pattern[str]
+    example: str
+    #: The lengths of the prefixes that are its classes.
+    lengths: tuple[int, ...]
+
+    def could_start(self, code: str) -> bool:
+        """Return whether it is a full code or the start of one."""
+        return bool(self.full_code.fullmatch(code + self.example[len(code) :]))
+
+    def steps(self, code: str) -> list[str]:
+        valid = self.full_code.fullmatch(code) or (len(code) in self.lengths and self.could_start(code))
+        return _prefixes(code, self.lengths) if valid else []
+
+
 _SCHEMES = (
-    (re.compile(r"\d{4}[0-9A-Z]{3}[A-Z][0-9A-Z]{4}"), (1, 2, 3), "drugs"),
-    (re.compile(r"[1-4]\.\d{4}"), (1, 3, 4, 6), "wlsp"),
-    (re.compile(r"[A-Z]\d\d[A-Z]{2}(?:\d\d)?"), (1, 3, 4, 5), "atc"),
+    _Scheme("drugs", re.compile(r"\d{4}[0-9A-Z]{3}[A-Z][0-9A-Z]{4}"), "2171022F1029", (1, 2, 3)),
+    _Scheme("wlsp", re.compile(r"[1-4]\.\d{4}"), "1.5720", (1, 3, 4, 6)),
+    _Scheme("atc", re.compile(r"[A-Z]\d\d[A-Z]{2}(?:\d\d)?"), "C08CA", (1, 3, 4, 5)),
 )
 _SEPARATOR = re.compile(r"(?<=\w)[.\-/:_](?=\w)")
 _NO_TREE = "flat"
@@ -79,11 +97,14 @@ def _scheme(codes: list[str], lengths: Sequence[int]) -> tuple[str, Steps]:
     def most(test: Callable[[str], object]) -> bool:
         return sum(bool(test(code)) for code in codes) > len(codes) / 2
 
-    for pattern, usual, scheme in _SCHEMES:
-        if most(pattern.fullmatch):
-            return scheme, partial(_prefixes, lengths=lengths or usual, pattern=None if lengths else pattern)
+    # Few codes may be full: 1.1000 that a spreadsheet has cut to 1.1 must not pass as another scheme.
+    known = next(
+        (s for s in _SCHEMES if any(map(s.full_code.fullmatch, codes)) and most(s.could_start)), None
+    )
     if lengths:
-        return "", partial(_prefixes, lengths=lengths, pattern=None)
+        return known.name if known else "", partial(_prefixes, lengths=lengths)
+    if known:
+        return known.name, known.steps
     # Codes such as A01 and B02 fit ICD-10 too, so it takes subdivisions to tell.
     if most(_ICD10.fullmatch) and any(len(code) > 3 for code in codes) and min(map(len, codes)) >= 3:
         return "icd10", _icd10
@@ -94,9 +115,7 @@ def _scheme(codes: list[str], lengths: Sequence[int]) -> tuple[str, Steps]:
     return "" if nested else _NO_TREE, steps
 
 
-def _prefixes(code: str, lengths: Sequence[int], pattern: re.Pattern[str] | None) -> list[str]:
-    if pattern and not pattern.fullmatch(code) and len(code) not in lengths:
-        return []
+def _prefixes(code: str, lengths: Sequence[int]) -> list[str]:
     return list(dict.fromkeys(code[:length] for length in lengths))
 
 

@@ -50,6 +50,7 @@ _NUMBERED_LEVEL = re.compile(
 )
 
 NAMES = ("term", "terms", "label", "product", "ingredient")
+IDS = ("parent", "node", "code", "term_id")
 PLACES = ("parent", "node", "code", "path", "category")
 
 

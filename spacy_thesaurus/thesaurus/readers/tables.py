@@ -9,7 +9,7 @@ from ...files.source import Source, warn
 from ...files.tables import Table, read_tables
 from .codes import codes_show_tree, place_by_code
 from .draft import Draft
-from .headers import Roles, find_roles, header_score, thesaurus_columns
+from .headers import IDS, Roles, find_roles, header_score, thesaurus_columns
 from .masters import add_drugs, current_diseases, published_header
 from .rows import Placed, Record, add_terms, place_by_level, place_by_parent, place_by_path, required
 
@@ -28,7 +28,7 @@ def read_table_thesaurus(sources: Iterable[Source], options: ThesaurusOptions) -
         warn(f"Read as one tree: {'; '.join(table.name for table, _ in of_trees)}. --sheet picks one sheet.")
     draft = Draft(of_trees[0][0].name)
     for table, roles in of_trees:
-        records = list(table.records(roles.at))
+        records = list(table.records(roles.at, IDS))
         if "adoption" in roles.at:
             records = current_diseases(records, table.name)
         placed = _place(draft, table, roles, records, options)
@@ -38,7 +38,7 @@ def read_table_thesaurus(sources: Iterable[Source], options: ThesaurusOptions) -
             add_terms(draft, placed, labels_are_terms=not of_terms)
     for table, roles in of_terms:
         key = "node" if "node" in roles.at else "code"
-        rows = [(origin, row, required(row, key, origin)) for origin, row in table.records(roles.at)]
+        rows = [(origin, row, required(row, key, origin)) for origin, row in table.records(roles.at, IDS)]
         add_terms(draft, rows, labels_are_terms=False)
     return draft
 
