@@ -120,7 +120,8 @@ def measure(folder):
             client = Client(server.stdout.readline().strip(), server.pid)
             while len(client.ask("", "page")["rows"]) < 50:
                 time.sleep(0.1)
-            print(f"First page after {time.perf_counter() - started:.1f} s")
+            loading = time.perf_counter() - started
+            print(f"First page after {loading:.1f} s")
             for _ in range(ROUNDS):
                 client.work()
             client.report("While proposing")
@@ -136,7 +137,12 @@ def measure(folder):
                 rows = client.work()
             client.report("At rest")
             client.ask("Accepting a page together", "decide", choices=[acceptance(row) for row in rows])
-            while client.progress() > 0.9:  # a refit is due, and the queue that follows it starts again
+            with Model(folder / "model") as model:
+                assert model.refit_due()
+                while model.refit_due():
+                    client.work()
+            reloaded = time.perf_counter() + 2 * loading  # a new queue costs no more than the first did
+            while time.perf_counter() < reloaded:
                 client.work()
             client.report("During a refit and the reload")
             client.ask("Undo of what the fit has learned", "undo")

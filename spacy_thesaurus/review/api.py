@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..analysis import normalise, spell
 from ..annotator import Entry
 from ..thesaurus.decisions import MAX_CHARACTERS, Decision
-from .choices import Choice, Verb
+from .choices import Choice
 from .outline import View
 from .queue import Filter, Queue, Row, Shown
 from .session import Session
@@ -105,19 +105,11 @@ class Terms(Request):
         return {"terms": queue.outline.search_terms(self.text)}
 
 
-class Chosen(BaseModel):
-    term: Text
-    verb: Verb
-    node: str = ""
-    text: Text = ""
-    abbreviation: bool = False
-
-
 class Decide(Request):
-    choices: list[Chosen] = Field(max_length=MAX_ROWS)
+    choices: list[Choice] = Field(max_length=MAX_ROWS)
 
     def answer(self, session: Session, queue: Queue) -> View:
-        decisions = [each for chosen in self.choices for each in Choice(**dict(chosen)).decisions()]
+        decisions = [each for choice in self.choices for each in choice.decisions()]
         made = queue.model.curation.decide(decisions, session.reviewer)
         if step := [decision for decision in made if decision.action != "node"]:
             session.steps.append(step)

@@ -224,3 +224,9 @@ def test_sudachi_groups_of_nouns_hang_under_their_fields(load):
         ("机", "机"),
     ]
     assert [thesaurus.nodes[id].parents for id in ("000001", "000002")] == [("医療", "人"), ("分野なし",)]
+
+
+def test_a_label_whose_language_tag_is_padded_is_not_lost(load):
+    content = """{"@context": {"s": "http://www.w3.org/2004/02/skos/core#"}, "@id": "urn:a",
+        "@type": "s:Concept", "s:prefLabel": {"@language": " ja ", "@value": "肺炎"}}"""
+    assert [term.text for term in load("a.jsonld", content).terms] == ["肺炎"]

@@ -94,7 +94,8 @@ def test_each_kind_of_decision_is_made_from_the_keyboard(page, model):
 
 
 def test_quick_keys_keep_their_order_and_a_held_key_decides_once(page, model):
-    for key in ("x", "Enter", "x", "u"):
+    page.keyboard.press("?")
+    for key in ("Escape", "x", "Enter", "x", "u"):
         page.keyboard.press(key)
     told(page, "Undone: トブラマイシン")
     at(page, "トブラマイシン")

@@ -27,7 +27,8 @@ function dialog(title, build) {
     const { body, hint = "", buttons = [] } = build(finish, guarded);
     const close = element("button", { onclick: () => finish(null) }, word("cancel"), element("kbd", "Esc"));
     frame.append(element("h2", title), ...body, problem, element("footer", element("span.muted", hint), close, buttons));
-    frame.onclose = () => finish(null);
+    // The close event comes a frame after Esc, and a key pressed in between would be lost.
+    frame.oncancel = frame.onclose = () => finish(null);
     document.body.append(frame);
     frame.showModal();
   });

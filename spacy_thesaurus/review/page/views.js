@@ -12,6 +12,7 @@ export function element(selector, ...children) {
 }
 
 const japanese = (selector, text) => element(selector, { lang: "ja" }, text);
+const clipped = (selector, text) => element(selector, { lang: "ja", title: text }, text);
 
 export function nodeName(node) {
   const label = labelOf(node);
@@ -19,6 +20,7 @@ export function nodeName(node) {
   const hasCode = /^[\w.:-]{1,14}$/.test(node.id) && /\d/.test(node.id);
   return element(
     "span.node",
+    { title: label },
     element("span.label", label),
     hasCode && label !== node.id && element("span.id", node.id),
     hasCode && label === node.id && japanese("span.samples", node.samples.join("、")),
@@ -35,7 +37,7 @@ export function nodeWithPath(node, subtrees = {}) {
 function meter(probability) {
   const fill = element("i");
   fill.style.width = percent(probability);
-  return element("span.probability", element("span.meter", fill), element("span.number", percent(probability)));
+  return element("span.probability", element("span.meter", fill), element("span.number", probability < 0.01 ? "<1%" : percent(probability)));
 }
 
 export function outcome({ action, node, text, target }) {
@@ -49,7 +51,8 @@ function statusOf(row) {
 }
 
 export function proposalOf(row) {
-  return row.node ? nodeName(row.node) : japanese("span.node", row.expansion ?? (row.status ? "—" : "…"));
+  if (row.node) return nodeName(row.node);
+  return row.expansion ? clipped("span.node", row.expansion) : element("span.node", row.status ? "—" : "…");
 }
 
 export function rowView(row) {
@@ -58,7 +61,7 @@ export function rowView(row) {
   return element(
     `div.row.${status}`,
     { role: "option" },
-    japanese("span.term", row.text),
+    clipped("span.term", row.text),
     element("span.number.muted", row.documents.toLocaleString(language)),
     element("span.proposal", badge, row.decision ? outcome(row.decision) : row.open && proposalOf(row)),
     row.open && row.probability ? meter(row.probability) : element("span.mark", row.decision && (status === "rejected" ? "✕" : "✓")),
@@ -92,7 +95,7 @@ function candidates(detail, choose) {
   return [
     detail.expansions && section("expansions", orElse(buttons("expand"), "noCandidates")),
     section("nodes", orElse(buttons("accept"), "noCandidates")),
-  ];
+  ].filter(Boolean);
 }
 
 export function exampleView({ before, term, after, origin }) {
@@ -148,11 +151,11 @@ export function detailView(row, detail, choose) {
   ];
   if (detail) {
     const examples = detail.examples ? orElse(detail.examples.map(exampleView), "noExamples") : orElse([], "noNotes");
-    parts.push(
-      row.open ? candidates(detail, choose) : detail.known.map((node) => element("div.option", nodeWithPath(node))),
-      section("examples", examples),
-      row.open && evidence(detail, choose),
-    );
+    // The examples follow the first list of candidates, so that they show without scrolling.
+    const [first, ...others] = row.open
+      ? [...candidates(detail, choose), evidence(detail, choose)]
+      : [detail.known.map((node) => element("div.option", nodeWithPath(node)))];
+    parts.push(first, section("examples", examples), others);
   }
   return parts.flat().filter(Boolean);
 }

@@ -170,9 +170,9 @@ class _JsonLd(_Syntax):
     def parse(self, graph: Any) -> None:
         from rdflib.plugins.parsers.jsonld import to_rdf
 
-        to_rdf(json.loads(self.text, object_hook=self._self_contained), graph, BASE, version=1.1)
+        to_rdf(json.loads(self.text, object_hook=self._checked), graph, BASE, version=1.1)
 
-    def _self_contained(self, node: dict[str, Any]) -> dict[str, Any]:
+    def _checked(self, node: dict[str, Any]) -> dict[str, Any]:
         contexts = [node.get("@context")]
         for context in contexts:
             if isinstance(context, list):
@@ -182,4 +182,6 @@ class _JsonLd(_Syntax):
                 f"{self.name} takes its @context from another address, which is never opened. "
                 "Put the context itself in the file, or export it as Turtle."
             )
+        if isinstance(tag := node.get("@language"), str):
+            node["@language"] = tag.strip()  # rdflib silently drops a label whose tag has a space
         return node
