@@ -232,3 +232,8 @@ def test_a_code_that_excel_rounded_is_refused(load):
 def test_a_named_column_that_is_not_there_is_refused(load):
     with pytest.raises(InputError, match='no column "official"'):
         load("tree.csv", SHAPES["levels"], preferred_column="official")
+
+
+def test_an_ingredient_is_known_without_its_hydrate(load):
+    thesaurus = load("prices.csv", "コード,成分名,品名\n4211002F1027,ヌポポミド三水和物,ヘモモ錠５０ｍｇ")
+    assert [term.preferred for term in thesaurus.lookup("ヌポポミド")] == ["ヌポポミド三水和物"]

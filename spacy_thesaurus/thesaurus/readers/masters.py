@@ -38,7 +38,9 @@ _LAST_FORM = re.compile(
     "|(?<=[ァ-ーA-Z])[散末液]|[ ・-])$"
 )
 # What notes leave off an ingredient's name.
-_INGREDIENT_END = re.compile(r"\(遺伝子組換え\)(?:\[.*)?$|(?<=[湯散丸飲])エキス$")
+_INGREDIENT_END = re.compile(
+    r"\(遺伝子組換え\)(?:\[.*)?$|(?<=[湯散丸飲])エキス$|[一二三四五六七八九十]*水和物$"
+)
 
 
 def published_header(rows: list[Row]) -> list[str]:
