@@ -1,7 +1,8 @@
 """What the cluster says about topics and offsets, with types."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from kafka import KafkaAdminClient, OffsetAndMetadata, OffsetSpec, TopicPartition, errors
 from kafka.admin import ConfigResource, MemberToRemove
@@ -12,6 +13,14 @@ from .connection import Clients
 
 #: An offset for each partition of one topic.
 Offsets = dict[int, int]
+# What a new cluster or topic, or a broker that has just started, answers for a moment.
+_NOT_YET = (
+    errors.CoordinatorLoadInProgressError,
+    errors.CoordinatorNotAvailableError,
+    errors.LeaderNotAvailableError,
+    errors.NotCoordinatorError,
+    errors.NotLeaderForPartitionError,
+)
 
 
 class Topic(NamedTuple):
@@ -24,6 +33,17 @@ class Topic(NamedTuple):
 class Cluster:
     def __init__(self, clients: Clients) -> None:
         self._admin = clients.open(KafkaAdminClient)
+        self._patience = clients.settings.connect_timeout
+
+    def _once_ready(self, request: Callable[..., Any], *arguments: object) -> Any:
+        deadline = time.monotonic() + self._patience
+        while True:
+            try:
+                return request(*arguments)
+            except _NOT_YET:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
 
     def id(self) -> str:
         return str(self._admin.describe_cluster()["cluster_id"])
@@ -66,16 +86,16 @@ class Cluster:
 
     def _offsets(self, topic: Topic, which: object, isolation: str) -> Offsets:
         wanted = {TopicPartition(topic.name, partition): which for partition in range(topic.partitions)}
-        found = self._admin.list_partition_offsets(wanted, isolation)
+        found = self._once_ready(self._admin.list_partition_offsets, wanted, isolation)
         return {place.partition: at.offset for place, at in found.items()}
 
     def committed(self, group: str, topic: Topic) -> Offsets:
-        found = self._admin.list_group_offsets(group)[group]
+        found = self._once_ready(self._admin.list_group_offsets, group)[group]
         return {p.partition: at.offset for p, at in found.items() if p.topic == topic.name and at.offset >= 0}
 
     def move_group(self, group: str, topic: Topic, offsets: Offsets) -> None:
         wanted = {TopicPartition(topic.name, p): OffsetAndMetadata(offset) for p, offset in offsets.items()}
-        for error in self._admin.alter_group_offsets(group, wanted).values():
+        for error in self._once_ready(self._admin.alter_group_offsets, group, wanted).values():
             if error in (errors.UnknownMemberIdError, errors.RebalanceInProgressError):
                 raise SetupError(
                     f"The group {group} still has workers. Stop them all, and after a crash wait for "
@@ -86,7 +106,7 @@ class Cluster:
 
     def members(self, group: str) -> dict[str, str]:
         """Return the member id under which each worker slot is in the group."""
-        members = self._admin.describe_groups([group])[group]["members"]
+        members = self._once_ready(self._admin.describe_groups, [group])[group]["members"]
         return {member["group_instance_id"]: member["member_id"] for member in members}
 
     def remove_member(self, group: str, slot: str, member_id: str) -> None:

@@ -11,6 +11,7 @@ from kafka.net.compat import KafkaNetClient
 
 from spacy_thesaurus.errors import SetupError
 
+from .mends import mend_client
 from .settings import ENVIRONMENT_PREFIX, Connection
 
 _CODECS = {"lz4": codec.has_lz4, "snappy": codec.has_snappy, "zstd": codec.has_zstd}
@@ -19,21 +20,6 @@ _INSTALL_CODECS = "Install the codecs with `pip install 'spacy-thesaurus[codecs]
 
 class TransientError(SetupError):
     """A fault that new clients may get past, starting from the committed state."""
-
-
-class _LastFault(logging.Handler):
-    """kafka-python reports why a connection failed only to its log. This keeps that, and prints nothing."""
-
-    fault: BaseException | None = None
-
-    def emit(self, record: logging.LogRecord) -> None:
-        for argument in record.args or ():
-            fault = getattr(argument, "__context__", None) or argument
-            if isinstance(fault, ssl.SSLError | errors.UnsupportedSaslMechanismError):
-                self.fault = fault
-
-
-_last_fault = _LastFault()
 
 
 class Clients:
@@ -67,16 +53,13 @@ def connect(settings: Connection) -> Iterator[Clients]:
     """Yield clients whose errors leave the block as `SetupError`, or as `TransientError` if worth a retry."""
     if not _CODECS.get(settings.compression, lambda: True)():
         raise SetupError(f"The {settings.compression} codec is missing. {_INSTALL_CODECS}")
-    library_log = logging.getLogger("kafka")
-    # Its DEBUG lines hold record values, and its warnings repeat many times a second while a broker is down.
-    library_log.setLevel(logging.WARNING)
-    library_log.propagate = False
-    library_log.addHandler(_last_fault)
-    _last_fault.fault = None
+    mend_client()
+    # Its DEBUG lines hold record values, and its errors repeat many times a second while a broker is down.
+    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
     with ExitStack() as closing:
         try:
             yield Clients(settings, closing)
-        except errors.KafkaError as error:
+        except (errors.KafkaError, ssl.SSLError) as error:
             raise _explained(error, settings) from None
 
 
@@ -122,9 +105,7 @@ def _tls_context(settings: Connection) -> ssl.SSLContext:
 def _explained(error: Exception, settings: Connection) -> SetupError:
     """Return our error for one of kafka-python's, whose own message may quote a request and is left out."""
     where, name = f"The broker at {settings.brokers}", type(error).__name__
-    unreachable = isinstance(error, errors.KafkaTimeoutError) and "bootstrap" in str(error)
-    cause = (_last_fault.fault or error) if unreachable else error
-    match cause:
+    match error:
         case errors.SaslAuthenticationFailedError():
             return SetupError(
                 f"{where} refused the password of {settings.sasl_username!r}. "
@@ -136,7 +117,7 @@ def _explained(error: Exception, settings: Connection) -> SetupError:
             )
         case ssl.SSLCertVerificationError():
             return SetupError(
-                f"{where} has a certificate that is not trusted ({cause.verify_message}). "
+                f"{where} has a certificate that is not trusted ({error.verify_message}). "
                 "Set ssl_ca_file to its authority, and use a host name that it lists."
             )
         case errors.AuthorizationError():
@@ -159,12 +140,12 @@ def _explained(error: Exception, settings: Connection) -> SetupError:
             return SetupError(f"{where} is too old, or is a controller. Use a broker of Kafka 2.8 or later.")
         case errors.CommitFailedError() | errors.ProducerFencedError() | errors.InvalidProducerEpochError():
             return TransientError(f"A batch was refused, since the group had gone on without it ({name}).")
-    if unreachable:
-        return TransientError(
-            f"No broker answers at {settings.brokers} over {settings.security_protocol}. Check brokers, "
-            "security_protocol and any client certificate. "
-            "`spacy-thesaurus-consumer broker` starts one for a trial."
-        )
+        case errors.KafkaTimeoutError() if "bootstrap" in str(error):
+            return TransientError(
+                f"No broker answers at {settings.brokers} over {settings.security_protocol}. Check brokers, "
+                "security_protocol and any client certificate. "
+                "`spacy-thesaurus-consumer broker` starts one for a trial."
+            )
     return TransientError(f"{where} failed a request ({name}). Check that the cluster is healthy.")
 
 

@@ -124,8 +124,7 @@ def _changes(records: list[Record], topic: Topic, pairs: str, pulse: Pulse) -> d
         pulse.add("malformed_contributions", len(malformed))
         log.error(
             "%d record(s) in %s are not contributions and count as empty, the first at partition %d, "
-            "offset %d. "
-            "Let only workers write to it.",
+            "offset %d. Let only workers write to it.",
             *(len(malformed), topic.name, malformed[0].partition, malformed[0].offset),
         )
     return changes

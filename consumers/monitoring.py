@@ -111,7 +111,7 @@ class Monitor:
         except OSError as error:
             raise SetupError(
                 f"Metrics cannot be served on {host}:{port} ({error.strerror}). "
-                f"Choose another --metrics-port."
+                "Choose another --metrics-port."
             ) from None
         server.monitor = self
         log.info("Serving http://%s:%d/metrics and /health.", host, server.server_port)

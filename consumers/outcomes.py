@@ -8,7 +8,7 @@ from spacy_thesaurus.analysis import analyse_many
 from spacy_thesaurus.annotator import Annotator, Entry
 from spacy_thesaurus.cli.running import describe_crash
 from spacy_thesaurus.counts import Contribution, contribute
-from spacy_thesaurus.document import Document
+from spacy_thesaurus.document import Document, ledger_keys
 from spacy_thesaurus.errors import LimitError, ThesaurusError
 
 from .contributions import contribution_record
@@ -28,7 +28,8 @@ class Outcome(NamedTuple):
     source: Record
     #: Its annotation, or its dead letter.
     result: Outgoing
-    contribution: Outgoing | None = None
+    #: Empty for a dead letter.
+    contributions: Sequence[Outgoing] = ()
     #: What it adds to the metrics.
     counter: str = "annotations"
     characters: int = 0
@@ -57,12 +58,16 @@ def outcomes(
             annotation = annotation_record(topics, record, entry)
         except (TypeError, ValueError, RecursionError):  # a field that parses as JSON but cannot be written
             return dead(record, Fault.BAD_FIELD)
-        key = note.document.ledger_key
-        contribution = contribution_record(topics.contributions, record, key, counts, annotator.model.pairs)
-        if any(outgoing.size > limits[outgoing.topic] for outgoing in (annotation, contribution)):
+        # A deletion's id may be the hash under which a note without a key was annotated.
+        keys = ledger_keys(entry["id"]) if note.deleted else [note.document.ledger_key]
+        contributions = [
+            contribution_record(topics.contributions, record, key, counts, annotator.model.pairs)
+            for key in keys
+        ]
+        if any(outgoing.size > limits[outgoing.topic] for outgoing in (annotation, *contributions)):
             return dead(record, Fault.RESULT_TOO_LARGE)
         counter = "deletions" if note.deleted else "annotations"
-        return Outcome(record, annotation, contribution, counter, len(note.document.text))
+        return Outcome(record, annotation, contributions, counter, len(note.document.text))
 
     return [
         outcome(record, note) if isinstance(note, Note) else dead(record, note)

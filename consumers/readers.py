@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, TopicPartition, errors
 
-from spacy_thesaurus.errors import SetupError
-
 from .cluster import Offsets, Topic
 from .connection import Clients, TransientError
 
@@ -67,24 +65,14 @@ class Reader:
     def positions(self) -> Offsets:
         """Return the next offsets to read, which also move past markers and aborted records."""
         places = self._consumer.assignment()
-        return {place.partition: self._consumer.position(place, timeout_ms=5000) for place in places}
+        found = {place.partition: self._consumer.position(place, timeout_ms=5000) for place in places}
+        if None in found.values():
+            raise TransientError(f"The position in {self.topic.name} is lost. Check the cluster's health.")
+        return found
 
     def poll(self, seconds: float, limit: int = _POLL_RECORDS) -> list[Record]:
         """Return the next records as soon as there are any, or none after so many seconds."""
-        try:
-            polled = self._consumer.poll(timeout_ms=seconds * 1000, max_records=limit)
-        except RuntimeError as error:
-            if "StopIteration" not in str(error):
-                raise
-            raise SetupError(
-                f"Compaction has emptied a transaction marker in {self.topic.name}, and kafka-python cannot "
-                "read past it. Set the topic's delete.retention.ms to many years, and see docs/kafka.md."
-            ) from None
-        except UnicodeDecodeError:
-            raise SetupError(
-                f"A record in {self.topic.name} has a header name that is not UTF-8, which Kafka's protocol "
-                f"forbids. Mend its producer, and move the group past it; it is near {self.positions()}."
-            ) from None
+        polled = self._consumer.poll(timeout_ms=seconds * 1000, max_records=limit)
         return [
             Record(r.partition, r.offset, r.key, r.value, r.headers) for part in polled.values() for r in part
         ]

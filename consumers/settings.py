@@ -106,7 +106,7 @@ class Settings(Connection):
     )
     top: int = Field(5, ge=1, description="Number of candidates.")
     outside: bool = Field(False, description="Keep nouns that do not belong in the thesaurus.")
-    batch_bytes: int = Field(150_000, ge=1, description="Bytes of notes in one transaction, at most about.")
+    batch_bytes: int = Field(500_000, ge=1, description="Bytes of notes in one transaction, at most about.")
     follow_interval: float = Field(1, ge=0, le=60, description="Seconds between writes to the counts.")
     snapshot_interval: float = Field(300, gt=0, description="Seconds between snapshots.")
     erase_interval: float = Field(

@@ -14,7 +14,7 @@ _YEAR_MS = 365 * _DAY_MS
 _LARGE = {"max.message.bytes": str(MAX_RECORD_BYTES)}
 _COMPACTED = {
     "cleanup.policy": "compact",
-    # After this long the cleaner empties old transaction markers, which kafka-python cannot read.
+    # After this long the cleaner empties old transaction markers, which stock kafka-python cannot read.
     "delete.retention.ms": str(100 * _YEAR_MS),
     "max.compaction.lag.ms": str(_DAY_MS),
 }
@@ -60,7 +60,7 @@ def _required(found: Mapping[str, Topic], name: str) -> Topic:
     if name not in found:
         raise SetupError(
             f"The topic {name} does not exist. Check prefix, "
-            f"or make it with `spacy-thesaurus-consumer setup`."
+            "or make it with `spacy-thesaurus-consumer setup`."
         )
     return found[name]
 
@@ -94,15 +94,9 @@ class Topics(NamedTuple):
                 f"{self.progress.partitions}",
             )
         for topic in (self.contributions, self.progress):
-            config = cluster.config(topic)
-            if config["cleanup.policy"] != "compact":
+            if cluster.config(topic)["cleanup.policy"] != "compact":
                 raise SetupError(
                     f"{topic.name} would lose records as they age. Set its cleanup.policy to compact."
-                )
-            if int(config["delete.retention.ms"]) < 10 * _YEAR_MS:
-                raise SetupError(
-                    f"{topic.name} would become unreadable after compaction. "
-                    f"Set its delete.retention.ms to {_COMPACTED['delete.retention.ms']}."
                 )
         return list(self._warnings(cluster))
 
@@ -117,10 +111,11 @@ class Topics(NamedTuple):
         if int(annotations["retention.ms"]) < 0:
             yield f"{self.annotations.name} keeps a deleted note's terms for ever. Set its retention.ms."
         notes = cluster.config(self.notes)
-        if "compact" in notes["cleanup.policy"] and int(notes["delete.retention.ms"]) < 10 * _YEAR_MS:
+        if "compact" in notes["cleanup.policy"] and int(notes["delete.retention.ms"]) < _YEAR_MS:
             yield (
-                f"{self.notes.name} is compacted, so deletions can vanish unread and transaction markers "
-                "can become unreadable. Set its delete.retention.ms to many years."
+                f"{self.notes.name} is compacted, so a deletion is lost if the workers are stopped for "
+                f"longer than its delete.retention.ms, now {int(notes['delete.retention.ms']) / _DAY_MS:.3g} "
+                "day(s). Raise that to a year."
             )
 
 

@@ -52,10 +52,7 @@ class _Annotators:
         if self._annotator is None:
             self._tried = settings.model or Snapshots.of(settings).require_newest()
             self._annotator = self._load()
-        elif settings.model is None and (newest := Snapshots.of(settings).newest()) not in (
-            None,
-            self._tried,
-        ):
+        elif settings.model is None and (newest := Snapshots.of(settings).newest()) and newest != self._tried:
             self._tried, old = newest, self._annotator
             try:
                 self._annotator = self._load()
@@ -133,8 +130,8 @@ class _Session:
         records = [outcome.result for outcome in done]
         for outcome in done:
             progress = self._progress[outcome.source.partition]
-            if outcome.contribution and outcome.source.offset > progress.contributed:
-                records.append(outcome.contribution)
+            if outcome.contributions and outcome.source.offset > progress.contributed:
+                records += outcome.contributions
                 progress.contributed = outcome.source.offset
         for partition, offset in batch.offsets.items():
             self._progress[partition].next = offset
@@ -174,9 +171,8 @@ class _Session:
             if offset < starts[partition]:
                 raise SetupError(
                     f"{where}: offsets {offset} to {starts[partition] - 1} were deleted before they "
-                    f"were read. "
-                    "Accept the gap with `spacy-thesaurus-consumer reset --to available`, then send those "
-                    "notes and deletions again."
+                    "were read. Accept the gap with `spacy-thesaurus-consumer reset --to available`, then "
+                    "send those notes and deletions again."
                 )
             if max(offset, self._progress[partition].contributed + 1) > ends[partition]:
                 raise SetupError(
@@ -194,7 +190,7 @@ class _Session:
         self._pulse.add("characters", sum(outcome.characters for outcome in done))
         self._pulse.add("transactions")
         self._pulse.add("batch_seconds", seconds)
-        dead = [outcome for outcome in done if outcome.contribution is None]
+        dead = [outcome for outcome in done if not outcome.contributions]
         if dead and time.monotonic() - self._warned_at >= _WARNING_SECONDS:
             self._warned_at = time.monotonic()
             first = dead[0].source

@@ -50,6 +50,9 @@ def broker(tmp_path_factory):
         "listener.name.ssl.ssl.client.auth": "required",
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
         "log.cleaner.backoff.ms": 200,
+        # Only the SASL user needs permissions.
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:CN=broker",
     }
     modules = "org.apache.kafka.common.security"
     for listener in ("sasl_plaintext", "sasl_ssl"):

@@ -16,7 +16,8 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetSpec, TopicPartition
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetSpec, TopicPartition, errors
+from kafka.admin import ConfigResource
 from prometheus_client.parser import text_string_to_metric_families
 
 from spacy_thesaurus.document import Document
@@ -94,6 +95,11 @@ class Daemon:
         self.until(lambda: self.get("/health")[0] == 200, "health")
         return self
 
+    def idle(self):
+        """Wait for the commit with which a first worker claims its offsets, so that no trap meets that."""
+        self.until(lambda: self.metric("transactions_total"), "the first commit")
+        return self.healthy()
+
     def pid(self, child):
         return int(self.until(lambda: re.findall(rf"Started {child}, pid (\d+)", self.said()), child)[-1])
 
@@ -107,7 +113,11 @@ class Daemon:
 
     def stop(self):
         self.process.terminate()
+        self.finished()
+
+    def finished(self):
         assert self.process.wait(DEADLINE_SECONDS) == 0, self.said()
+        return self
 
     def kill(self):
         if self.process.poll() is None:
@@ -189,6 +199,9 @@ class Stream:
     def run(self, name="a", *options, **environment):
         return self.start(name, "run", "--model", self.model(name), *options, **environment)
 
+    def run_until_idle(self, name="a"):
+        return self.run(name, "--until-idle").finished()
+
     def put(self, key, value, **options):
         """Send raw bytes to the notes topic."""
         self._sent.append(self.producer.send(self.topic("notes"), value, key, **options))
@@ -240,6 +253,14 @@ class Stream:
             done.set()
             thread.join()
 
+    def configure(self, role, settings):
+        self.admin.alter_configs([ConfigResource("topic", self.topic(role), settings)])
+
+    def compact_eagerly(self, role, **settings):
+        """Make the cleaner take a topic's closed segments at once, and close one at every write."""
+        eager = {"segment.ms": "1", "min.cleanable.dirty.ratio": "0", "max.compaction.lag.ms": "1"}
+        self.configure(role, {"cleanup.policy": "compact", **eager, **settings})
+
     def abandon_a_transaction(self, role):
         """Leave the kind of abort marker that the cleaner empties and keeps: a fenced producer's last."""
         options = {"bootstrap_servers": self.broker.address, "transactional_id": uuid.uuid4().hex}
@@ -254,8 +275,11 @@ class Stream:
         return [TopicPartition(topic["name"], number) for number in range(len(topic["partitions"]))]
 
     def ends(self, role):
-        found = self.admin.list_partition_offsets(dict.fromkeys(self.places(role), OffsetSpec.LATEST))
-        return {place: at.offset for place, at in found.items()}
+        def answer():
+            with suppress(errors.RetriableError):
+                return self.admin.list_partition_offsets(dict.fromkeys(self.places(role), OffsetSpec.LATEST))
+
+        return {place: at.offset for place, at in wait_until(answer, "the leaders").items()}
 
     def read(self, role, isolation="read_committed"):
         ends, records = self.ends(role), []
@@ -277,7 +301,10 @@ class Stream:
         ends, group = self.ends("notes"), self.topic("workers")
 
         def done():
-            committed = self.admin.list_group_offsets(group)[group]
+            try:
+                committed = self.admin.list_group_offsets(group)[group]
+            except errors.RetriableError:  # the coordinator of a broker that has just started
+                return False
             return all(
                 place in committed and committed[place].offset >= end for place, end in ends.items() if end
             )

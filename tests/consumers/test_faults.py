@@ -8,7 +8,6 @@ import time
 from contextlib import suppress
 
 import pytest
-from kafka.admin import ConfigResource
 
 from .harness import wait_until
 
@@ -29,7 +28,7 @@ QUICK_TIMEOUTS = ("--session-timeout", 4, "--transaction-timeout", 8)
 
 
 def test_a_kill_at_each_step_of_a_batch_loses_and_repeats_nothing(stream):
-    daemon = stream.run().healthy()
+    daemon = stream.run().idle()
     for step in WORKER_STEPS + FOLLOWER_STEPS:
         stream.drained()
         daemon.arm(step, signal.SIGKILL)
@@ -49,10 +48,11 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(stream):
     with stream.flowing():
         for _ in range(int(os.environ.get("KAFKA_TEST_KILLS", "4"))):
             name, victim = chance.choice("ab"), chance.choice(["worker-0", "worker-0", "follower", "all"])
-            daemon = daemons[name].healthy()
-            commits = daemon.metric("transactions_total")
-            daemon.until(lambda d=daemon, n=commits: d.metric("transactions_total") > n, "a commit")
-            time.sleep(chance.uniform(0, 0.3))
+            daemon = daemons[name]
+            if chance.random() < 0.75:  # otherwise it may still be starting, catching up or joining
+                commits = daemon.healthy().metric("transactions_total")
+                daemon.until(lambda d=daemon, n=commits: d.metric("transactions_total") > n, "a commit")
+            time.sleep(chance.uniform(0, 1))
             if victim == "all":
                 daemon.kill()
                 daemons[name] = stream.run(name, *QUICK_TIMEOUTS)
@@ -60,7 +60,7 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(stream):
                 pid = daemon.pid(victim)
                 os.kill(pid, signal.SIGKILL)
                 daemon.until(lambda d=daemon, v=victim, old=pid: d.pid(v) != old, "a replacement")
-    stream.assert_exactly_once(*daemons.values())
+    stream.assert_exactly_once(*daemons.values(), stream.run("late"))
 
 
 def test_a_worker_paused_past_its_session_cannot_commit_what_another_has_done(stream):
@@ -80,7 +80,7 @@ def test_a_worker_paused_past_its_session_cannot_commit_what_another_has_done(st
 
 
 def test_the_watchdog_replaces_a_worker_that_hangs_in_a_commit(stream):
-    daemon = stream.run("a", "--watchdog-timeout", 10).healthy()
+    daemon = stream.run("a", "--watchdog-timeout", 10).idle()
     daemon.arm("offsets-sent", signal.SIGSTOP)
     stream.traffic(20)
     daemon.until(lambda: "worker-0 has hung" in daemon.said(), "the watchdog")
@@ -115,8 +115,7 @@ def test_workers_join_and_leave_while_notes_arrive(slow_joins, stream):
 
 
 def test_sigterm_in_the_middle_of_a_batch_finishes_it_and_exits_0(stream):
-    daemon = stream.run().healthy()
-    stream.drained()
+    daemon = stream.run().idle()
     daemon.arm("analysed", signal.SIGSTOP)
     stream.send("only", stream.new_text())
     pid = daemon.until(lambda: daemon.sprung("analysed"), "the batch")
@@ -132,7 +131,7 @@ def test_sigterm_in_the_middle_of_a_batch_finishes_it_and_exits_0(stream):
 
 @pytest.mark.parametrize("abruptly", [False, True])
 def test_the_stream_goes_on_after_a_broker_restart(stream, abruptly):
-    daemon = stream.run("a", "--connect-timeout", 10, *QUICK_TIMEOUTS).healthy()
+    daemon = stream.run("a", *QUICK_TIMEOUTS).idle()
     daemon.arm("written", signal.SIGSTOP)
     stream.traffic(60)
     pid = daemon.until(lambda: daemon.sprung("written"), "an open transaction")
@@ -148,19 +147,13 @@ def test_the_stream_goes_on_after_a_broker_restart(stream, abruptly):
     assert daemon.metric("restarts_total") == 0
 
 
-def compact(stream, role):
-    """Make the cleaner take a topic's closed segments at once, and close one every write."""
-    eager = {"segment.ms": "1", "min.cleanable.dirty.ratio": "0", "max.compaction.lag.ms": "1"}
-    stream.admin.alter_configs([ConfigResource("topic", stream.topic(role), eager)])
-
-
 def cleanings(stream, role):
     return stream.broker.log.read_text().count(f"cleaned log {stream.topic(role)}-0 ")
 
 
 def test_a_lost_model_is_rebuilt_from_a_topic_compacted_twice(stream):
-    compact(stream, "contributions")
-    compact(stream, "progress")
+    stream.compact_eagerly("contributions")
+    stream.compact_eagerly("progress")
     stream.abandon_a_transaction("contributions")
     daemon = stream.run().healthy()
     stream.send("erased", "アミロイドーシスと診断された。")
@@ -186,6 +179,24 @@ def test_a_lost_model_is_rebuilt_from_a_topic_compacted_twice(stream):
     stream.assert_exactly_once(daemon)
 
 
+def test_transaction_markers_that_compaction_has_emptied_are_passed_over(stream):
+    def stock_client_fails_on(role):
+        stream.send(f"n{len(stream.notes)}", stream.new_text())
+        try:
+            stream.read(role)
+        except RuntimeError:
+            return True
+
+    for role in ("notes", "contributions"):
+        stream.compact_eagerly(role, **{"delete.retention.ms": "0"})
+        stream.abandon_a_transaction(role)
+    wait_until(lambda: stock_client_fails_on("notes"), "the cleaner")
+    daemon = stream.run()
+    daemon.until(lambda: stock_client_fails_on("contributions"), "the cleaner")
+    stream.assert_exactly_once(daemon, stream.run("fresh"))
+    assert "a deletion is lost" in daemon.said()
+
+
 def test_an_offset_reset_annotates_again_and_never_touches_the_counts(stream):
     stream.traffic(80)
     daemon = stream.run()
@@ -204,7 +215,7 @@ def test_an_offset_reset_annotates_again_and_never_touches_the_counts(stream):
 
 def test_offsets_that_kafka_has_forgotten_do_not_annotate_anything_again(stream):
     stream.traffic(30)
-    assert stream.run("a", "--until-idle").process.wait() == 0
+    stream.run_until_idle()
     stream.admin.delete_groups([stream.topic("workers")])  # as Kafka does after a week without workers
     stream.traffic(30)
     stream.assert_exactly_once(stream.run())

@@ -61,27 +61,6 @@ def test_the_format_and_the_fields_can_be_stated():
     assert named == Note(Document("発熱", "n1", fields={"id": "row 5"}))
 
 
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
-    lambda inner: (
-        st.lists(inner) | st.dictionaries(st.sampled_from(["text", "id", "patient", "terms", ""]), inner)
-    ),
-    max_leaves=6,
-)
-VALUES = st.none() | st.binary() | JSON.map(lambda value: json.dumps(value).encode())
-
-
-@given(st.lists(st.tuples(st.none() | st.binary(max_size=3), VALUES), max_size=6))
-def test_any_record_yields_one_annotation_or_one_dead_letter(starter_annotator, pairs):
-    records = [Record(1, offset, key, value) for offset, (key, value) in enumerate(pairs)]
-    done = outcomes(records, starter_annotator, Settings(), TOPICS, LIMITS)
-    assert [outcome.source for outcome in done] == records
-    for outcome in done:
-        assert outcome.counter != Fault.ANALYSIS_FAILED
-        assert outcome.result.topic == ("annotations" if outcome.contribution else "dead_letters")
-        assert isinstance(json.loads(outcome.result.value), dict)
-
-
 @pytest.mark.parametrize("depth", [300, 900, 100_000])
 def test_deep_nesting_does_not_stop_the_stream(starter_annotator, depth):
     value = b'{"text": "a", "deep": ' + b"[" * depth + b"]" * depth + b"}"

@@ -3,23 +3,20 @@
 import socket
 
 import pytest
-from kafka.admin import ConfigResource, ScramMechanism, UserScramCredentialUpsertion
-from spacy_thesaurus.consumers.cluster import Cluster
-from spacy_thesaurus.consumers.connection import connect
-from spacy_thesaurus.consumers.readers import Reader
-from spacy_thesaurus.consumers.settings import Connection
+from kafka.admin import (
+    ACL,
+    ACLOperation,
+    ACLPermissionType,
+    ACLResourcePatternType,
+    ResourcePattern,
+    ResourceType,
+    ScramMechanism,
+    UserScramCredentialUpsertion,
+)
 
-from spacy_thesaurus.errors import SetupError
-
-from .harness import DEADLINE_SECONDS, PASSWORD, USER, wait_until
+from .harness import PASSWORD, USER, wait_until
 
 pytestmark = pytest.mark.kafka
-
-
-def run_until_idle(stream, name="a"):
-    daemon = stream.run(name, "--until-idle")
-    assert daemon.process.wait(DEADLINE_SECONDS) == 0, daemon.said()
-    return daemon
 
 
 def make_again(stream, *roles):
@@ -45,10 +42,10 @@ def test_a_missing_topic_is_one_message(stream):
     assert "setup" in message
 
 
-def test_topic_settings_that_would_lose_counts_are_refused(stream):
-    for name, value in (("delete.retention.ms", "86400000"), ("cleanup.policy", "compact,delete")):
-        stream.admin.alter_configs([ConfigResource("topic", stream.topic("contributions"), {name: value})])
-        assert f"Set its {name}" in stream.refusal("run", "--model", stream.model("a"))
+@pytest.mark.parametrize("role", ["contributions", "annotations"])
+def test_a_cleanup_policy_that_would_lose_records_is_refused(stream, role):
+    stream.configure(role, {"cleanup.policy": "compact,delete"})
+    assert "Set its cleanup.policy" in stream.refusal("run", "--model", stream.model("a"))
 
 
 def test_a_re_created_notes_topic_stops_running_and_fresh_workers(stream):
@@ -66,7 +63,7 @@ def test_a_re_created_notes_topic_stops_running_and_fresh_workers(stream):
 
 def test_a_re_created_contributions_topic_stops_old_and_fresh_models(stream):
     stream.traffic(10)
-    run_until_idle(stream)
+    stream.run_until_idle()
     make_again(stream, "contributions")
     assert "deleted and made again" in stream.refusal("run", "--model", stream.model("a"))
     assert "deleted and made again" in stream.run("fresh").failure()
@@ -85,7 +82,7 @@ def test_more_partitions_stop_the_worker(stream):
 
 def test_deleted_unread_notes_stop_the_worker_until_the_gap_is_accepted(stream):
     stream.traffic(20)
-    run_until_idle(stream)
+    stream.run_until_idle()
     answered = len(stream.annotations())
     lost = stream.put(b"lost", "発熱あり。".encode()).get()
     stream.admin.delete_records({lost.topic_partition: lost.offset + 1})
@@ -94,24 +91,22 @@ def test_deleted_unread_notes_stop_the_worker_until_the_gap_is_accepted(stream):
 
     stream.command("reset", "--to", "available")
     stream.send("next", "咳嗽あり。")
-    stream.assert_counts(run_until_idle(stream))
+    stream.assert_counts(stream.run_until_idle())
     assert len(stream.annotations()) == answered + 1
 
 
 def test_deleted_unread_contributions_stop_a_fresh_model(stream):
     stream.traffic(10)
-    run_until_idle(stream)
+    stream.run_until_idle()
     stream.admin.delete_topics([stream.topic("dead-letters")])  # harmless between runs
     stream.setup()
     # Kafka deletes records only under this policy.
     for policy in ("delete", "compact"):
-        stream.admin.alter_configs(
-            [ConfigResource("topic", stream.topic("contributions"), {"cleanup.policy": policy})]
-        )
+        stream.configure("contributions", {"cleanup.policy": policy})
         if policy == "delete":
             stream.admin.delete_records(dict.fromkeys(stream.places("contributions"), 1))
     assert "were deleted before this model read them" in stream.run("fresh").failure()
-    run_until_idle(stream)
+    stream.run_until_idle()
 
 
 def test_a_model_folder_has_one_daemon(stream):
@@ -132,24 +127,6 @@ def test_of_two_daemons_with_one_name_one_stops(stream):
     stream.assert_exactly_once(running)
 
 
-def test_an_emptied_transaction_marker_is_named_as_the_cause(stream):
-    name = stream.topic("notes")
-    eager = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
-    stream.admin.alter_configs([ConfigResource("topic", name, eager | {"delete.retention.ms": "0"})])
-
-    stream.abandon_a_transaction("notes")
-
-    def write_then_read():
-        stream.producer.send(name, b"text", b"key", partition=0).get()
-        with connect(Connection(brokers=stream.broker.address)) as clients:
-            cluster = Cluster(clients)
-            topic = cluster.topics([name])[name]
-            list(Reader(clients, topic).read(cluster.starts(topic), cluster.ends(topic)))
-
-    with pytest.raises(SetupError, match="Compaction has emptied a transaction marker"):
-        wait_until(write_then_read, "the cleaner")
-
-
 def secured(stream, protocol, mechanism=None, password=PASSWORD):
     settings = {"BROKERS": f"127.0.0.1:{stream.broker.ports[protocol]}", "SECURITY_PROTOCOL": protocol}
     if protocol.endswith("SSL"):
@@ -161,19 +138,46 @@ def secured(stream, protocol, mechanism=None, password=PASSWORD):
     return {f"SPACY_THESAURUS_KAFKA_{name}": value for name, value in settings.items()}
 
 
+def grant_what_the_manual_lists(stream):
+    needed = {
+        ResourceType.TOPIC: (ACLOperation.READ, ACLOperation.WRITE, ACLOperation.DESCRIBE_CONFIGS),
+        ResourceType.GROUP: (ACLOperation.READ,),
+        ResourceType.TRANSACTIONAL_ID: (ACLOperation.WRITE,),
+    }
+    for kind, operations in needed.items():
+        prefixed = ResourcePattern(kind, f"{stream.prefix}.", ACLResourcePatternType.PREFIXED)
+        stream.admin.create_acls(
+            [
+                ACL(f"User:{USER}", "*", operation, ACLPermissionType.ALLOW, prefixed)
+                for operation in operations
+            ]
+        )
+
+
 @pytest.mark.parametrize(
     ("protocol", "mechanism"), [("SASL_PLAINTEXT", "PLAIN"), ("SASL_SSL", "SCRAM-SHA-512")]
 )
-def test_workers_run_over_sasl_and_a_wrong_password_is_one_message(stream, protocol, mechanism):
-    wrong = secured(stream, protocol, mechanism, password=f"{PASSWORD}-wrong")
+def test_workers_run_over_sasl_and_each_refusal_is_one_message(stream, protocol, mechanism):
+    def failed_logins():
+        return stream.broker.log.read_text().count("Failed authentication with")
+
+    before, wrong = failed_logins(), secured(stream, protocol, mechanism, password=f"{PASSWORD}-wrong")
     assert f"refused the password of '{USER}'" in stream.refusal("status", **wrong)
+    # More attempts than one could lock the account.
+    assert wait_until(lambda: failed_logins() - before, "the broker's log") == 1
+    right = secured(stream, protocol, mechanism)
+    assert "denied access (TopicAuthorizationFailedError)" in stream.refusal("status", **right)
+    grant_what_the_manual_lists(stream)
     stream.traffic(20)
-    stream.assert_exactly_once(stream.run(**secured(stream, protocol, mechanism)))
+    daemon = stream.run(**right)
+    stream.assert_exactly_once(daemon)
+    daemon.stop()
+    assert '"workers":0' in stream.command("status", **right).stdout
 
 
 def test_a_sasl_mechanism_that_the_broker_lacks_is_named(stream):
     settings = secured(stream, "SASL_PLAINTEXT", "SCRAM-SHA-256")
-    assert "does not offer SCRAM-SHA-256" in stream.refusal("status", "--connect-timeout", 5, **settings)
+    assert "does not offer SCRAM-SHA-256" in stream.refusal("status", **settings)
 
 
 def test_tls_checks_the_certificate_and_its_host_name_and_presents_the_clients_own(stream):
@@ -183,11 +187,10 @@ def test_tls_checks_the_certificate_and_its_host_name_and_presents_the_clients_o
         "SPACY_THESAURUS_KAFKA_SSL_KEY_PASSWORD": PASSWORD,
     }
     stream.command("status", **settings)
-    quick = ("status", "--connect-timeout", 5)
     untrusted = settings | {"SPACY_THESAURUS_KAFKA_SSL_CA_FILE": ""}
-    assert "certificate that is not trusted" in stream.refusal(*quick, **untrusted)
+    assert "certificate that is not trusted" in stream.refusal("status", **untrusted)
     other_name = ("--brokers", f"localhost:{stream.broker.ports['SSL']}")
-    assert "Hostname mismatch" in stream.refusal(*quick, *other_name, **settings)
-    assert "client certificate" in stream.refusal(*quick, **secured(stream, "SSL"))
+    assert "Hostname mismatch" in stream.refusal("status", *other_name, **settings)
+    assert "client certificate" in stream.refusal("status", "--connect-timeout", 2, **secured(stream, "SSL"))
     locked = settings | {"SPACY_THESAURUS_KAFKA_SSL_KEY_PASSWORD": ""}
-    assert "cannot be loaded" in stream.refusal(*quick, **locked)
+    assert "cannot be loaded" in stream.refusal("status", **locked)

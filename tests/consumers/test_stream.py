@@ -7,52 +7,47 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
+import uuid
 from contextlib import suppress
 
+import psutil
 import pytest
+import spacy
 from kafka import KafkaProducer
-from kafka.admin import ConfigResource
 
-from spacy_thesaurus.annotator import Annotator
 from spacy_thesaurus.errors import ModelError
 from spacy_thesaurus.model import Model
 from spacy_thesaurus.thesaurus.tree import Node, Term, Thesaurus
 
-from .harness import COMMAND, DEADLINE_SECONDS, MARKER, wait_until
+from .harness import COMMAND, MARKER, wait_until
 
 pytestmark = pytest.mark.kafka
 
 
-def library(*arguments):
-    command = [sys.executable, "-m", "spacy_thesaurus.cli", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, check=True).stdout
-
-
 def latest(stream, text):
     """Return the annotation of a note sent now."""
-    id = f"probe-{len(stream.notes)}"
-    stream.send(id, text)
+    stream.send("probe", text)
     stream.drained()
-    return next(annotation for annotation in stream.annotations() if annotation["id"] == id)
+    return [annotation for annotation in stream.annotations() if annotation["id"] == "probe"][-1]
 
 
-def test_a_file_sent_through_kafka_gives_what_learn_and_annotate_give(stream, tmp_path, require_tools):
+def test_a_file_sent_through_kafka_gives_what_learn_and_annotate_give(
+    stream, command, tmp_path, require_tools
+):
     notes = [
         {"id": f"記録{n}", "text": stream.new_text(), "患者ID": f"p{n % 3}", "ward": {"floor": n}}
         for n in range(30)
     ] + [{"text": "ｱｽﾋﾟﾘﾝ内服中。発熱なし。"}]
     file = tmp_path / "notes.jsonl"
     file.write_text("".join(json.dumps(note) + "\n" for note in notes))
-    learner = stream.start("learner", "learner", "--model", stream.model("learner"), *publishing(stream))
+    learner = start_learner(stream, interval=3600)
     assert stream.command("send", file).stderr == "Sent 31 note(s).\n"
     learner.until(lambda: learner.metric("snapshots_total"), "a snapshot")
-    frozen = stream.start("frozen", "run", "--snapshots", tmp_path / "snapshots", "--until-idle")
-    assert frozen.process.wait(DEADLINE_SECONDS) == 0, frozen.said()
+    stream.start("frozen", "run", "--snapshots", tmp_path / "snapshots", "--until-idle").finished()
 
-    expected = library("annotate", file, "--model", stream.blank_model).decode().splitlines()
+    expected = command("annotate", file, "--model", stream.blank_model).stdout.splitlines()
     assert sorted(stream.command("read").stdout.splitlines()) == sorted(expected)
-    library("learn", file, "--model", stream.model("from-file"))
+    command("learn", file, "--model", stream.model("from-file"))
     with Model(learner.model) as followed, Model(stream.model("from-file")) as learned:
         learner.until(lambda: followed.info()["documents"] == 31, "the learner")
         assert dict(followed.counts.ledger()) == dict(learned.counts.ledger())
@@ -65,18 +60,20 @@ def test_a_file_sent_through_kafka_gives_what_learn_and_annotate_give(stream, tm
     assert sorted(printed.splitlines()) == sorted(expected)
 
 
-def publishing(stream):
-    return "--snapshots", stream.folder / "snapshots", "--snapshot-interval", 3600
+def start_learner(stream, interval):
+    publishing = "--snapshots", stream.folder / "snapshots", "--snapshot-interval", interval
+    return stream.start("learner", "learner", "--model", stream.model("learner"), *publishing)
 
 
 def test_kcat_sends_notes_and_sees_no_aborted_annotation(stream, require_tools):
     require_tools([] if shutil.which("kcat") else ["kcat"])
-    daemon = stream.run().healthy()
+    daemon = stream.run().idle()
     daemon.arm("offsets-sent", signal.SIGKILL)
     kcat = ["kcat", "-b", stream.broker.address, "-q"]
     lines = "a|発熱あり。\nb|肺炎と診断された。\na|\n"
     produce = [*kcat, "-P", "-t", stream.topic("notes"), "-K", "|", "-Z", "-z", "gzip", "-H", "ward=3"]
-    subprocess.run(produce, input=lines.encode(), check=True)
+    # A header's name in Shift_JIS, which the broker takes though the protocol forbids it.
+    subprocess.run([*produce, "-H", "棟=5".encode("cp932")], input=lines.encode(), check=True)
     stream.notes |= {"a": None, "b": "肺炎と診断された。"}
     stream.assert_counts(daemon)
     assert daemon.sprung("offsets-sent")
@@ -86,12 +83,11 @@ def test_kcat_sends_notes_and_sees_no_aborted_annotation(stream, require_tools):
     )
     seen = sorted((record["key"], "deleted" in json.loads(record["payload"])) for record in records)
     assert seen == [("a", False), ("a", True), ("b", False)]
-    assert all(record["headers"][:2] == ["ward", "3"] for record in records)
+    assert all(record["headers"][:4] == ["ward", "3", "\ufffd\ufffd", "5"] for record in records)
 
 
 def test_bad_records_are_dead_letters_and_the_stream_goes_on(stream):
-    small = ConfigResource("topic", stream.topic("annotations"), {"max.message.bytes": "20000"})
-    stream.admin.alter_configs([small])
+    stream.configure("annotations", {"max.message.bytes": "20000"})
     stream.send("kept", "肺炎と診断された。")
     bad = {
         "not_utf8": (b"kept", MARKER.encode("cp932")),
@@ -132,20 +128,14 @@ def test_aborted_notes_are_never_read_and_markers_leave_no_lag(stream):
             source.begin_transaction()
             source.send(stream.topic("notes"), "発熱あり。".encode(), key).get()
             end()
-    assert stream.run("a", "--until-idle").process.wait(DEADLINE_SECONDS) == 0
+    stream.run_until_idle()
     assert [annotation["id"] for annotation in stream.annotations()] == ["committed"]
     status = json.loads(stream.command("status", "--model", stream.model("a")).stdout)
-    assert (status["notes_lag"], status["contributions_lag"], status["documents"], status["workers"]) == (
-        0,
-        0,
-        1,
-        0,
-    )
+    assert status.items() >= {"notes_lag": 0, "contributions_lag": 0, "documents": 1, "workers": 0}.items()
 
 
 def test_metrics_show_throughput_lags_and_the_model_version(stream):
-    daemon = stream.run().healthy()
-    stream.drained()
+    daemon = stream.run().idle()
     daemon.arm("polled", signal.SIGSTOP)
     for number in range(5):
         stream.send(f"n{number}", "発熱あり。")
@@ -182,16 +172,7 @@ def test_a_worker_takes_up_a_new_thesaurus_without_a_restart(stream):
 
 def test_frozen_workers_take_up_each_snapshot_and_outlive_a_damaged_one(stream):
     folder = stream.folder / "snapshots"
-    learner = stream.start(
-        "learner",
-        "learner",
-        "--model",
-        stream.model("learner"),
-        "--snapshots",
-        folder,
-        "--snapshot-interval",
-        0.5,
-    )
+    learner = start_learner(stream, interval=0.5)
     learner.until(lambda: learner.metric("snapshots_total"), "a snapshot")
     frozen = stream.start("frozen", "run", "--snapshots", folder)
     stream.traffic(30)
@@ -228,11 +209,38 @@ def test_a_deleted_note_leaves_every_file_of_the_model_within_the_erase_interval
     daemon.until(lambda: not traces(), "erasure")
 
 
-def test_a_missing_model_folder_is_made_from_the_starter(stream):
-    stream.send("n", "急性心筋梗塞の疑い。")
-    daemon = stream.start("new", "run", "--model", stream.folder / "new", "--until-idle")
-    assert daemon.process.wait(DEADLINE_SECONDS) == 0, daemon.said()
-    assert stream.annotations()[0]["terms"] == Annotator().annotate("急性心筋梗塞の疑い。")["terms"]
+def test_the_daemon_the_command_line_and_the_component_give_one_answer(stream, command, example_texts):
+    """The model is made from the starter. It changes under the worker, whose caches must keep up."""
+    daemon = stream.start("new", "run", "--model", stream.folder / "new")
+    for number, text in enumerate(example_texts * 2):
+        stream.send(f"n{number}", text)
+    stream.send("n0", None)
+    text = "\n".join(example_texts)
+
+    def annotation_and_its_model():
+        annotation, copy = latest(stream, text), stream.folder / f"copy-{uuid.uuid4().hex}"
+        with Model(daemon.model) as model:
+            model.copy_to(copy)
+        with Model(copy) as model:
+            info = model.info()
+        settled = info["documents"] == 2 * len(example_texts) and info["model"] == annotation["model"]
+        return settled and (annotation, copy)
+
+    annotation, model = daemon.until(annotation_and_its_model, "the model to settle")
+    assert annotation["terms"] and annotation["abbreviations"]
+    note = json.dumps({"id": "probe", "text": text})
+    assert json.loads(command("annotate", "-", "--model", model, input=note).stdout) == annotation
+    nlp = spacy.blank("ja")
+    nlp.add_pipe("thesaurus_placer", config={"model": str(model)})
+    assert nlp(text)._.thesaurus | {"id": "probe"} == annotation
+
+
+def test_a_note_without_a_key_is_deleted_by_the_id_in_its_annotation(stream):
+    daemon = stream.run()
+    stream.put(None, "発熱あり。".encode())
+    daemon.until(lambda: daemon.metric("documents") == 1, "the note")
+    stream.command("delete", stream.annotations()[0]["id"])
+    stream.assert_counts(daemon)
 
 
 def test_records_that_no_worker_wrote_reach_no_model(stream):
@@ -267,9 +275,10 @@ def test_the_children_end_when_the_supervisor_is_killed(stream):
     successor = stream.run()
     stream.traffic(10)
     stream.assert_exactly_once(successor)
-    for child in re.findall(r"pid (\d+)", daemon.said()):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", child], capture_output=True, text=True).stdout
-        assert state.strip()[:1] in ("", "Z")
+    children = set(map(int, re.findall(r"pid (\d+)", daemon.said())))
+    assert len(children) == 2
+    alive = {p.pid for p in psutil.process_iter(["status"]) if p.info["status"] != psutil.STATUS_ZOMBIE}
+    assert not children & alive
 
 
 def test_the_broker_command_prints_its_address_and_stops_on_a_signal(broker):
@@ -277,6 +286,9 @@ def test_the_broker_command_prints_its_address_and_stops_on_a_signal(broker):
         try:
             address = trial.stdout.readline().strip().removeprefix("export SPACY_THESAURUS_KAFKA_BROKERS=")
             subprocess.run([*COMMAND, "setup", "--brokers", address, "--partitions", "1"], check=True)
+            # A new cluster has no group coordinator until it is first asked for one.
+            status = subprocess.check_output([*COMMAND, "status", "--brokers", address])
+            assert json.loads(status)["notes_lag"] == 0
         finally:
             trial.terminate()
     assert trial.returncode == 0
