@@ -43,6 +43,15 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
+def family_cpu_seconds(process):
+    """Return the CPU time of a process and its children, those that have ended too."""
+    seconds = sum(process.cpu_times()[:4])
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):
+            seconds += cpu_seconds(child)
+    return seconds
+
+
 class Daemon:
     def __init__(self, process, port, log):
         self.process, self.port, self.log = process, port, log
@@ -104,10 +113,14 @@ class Bench:
                 process.terminate()
 
     def from_file(self):
-        model, began = self.model("file"), time.perf_counter()
+        model = self.model("file")
+        began, before = time.perf_counter(), family_cpu_seconds(psutil.Process())
         run(*LIBRARY, "learn", self.file, "--model", model)
         run(*LIBRARY, "annotate", self.file, "--model", model)
-        return {"characters_per_second": self.characters / (time.perf_counter() - began)}
+        return {
+            "characters_per_second": self.characters / (time.perf_counter() - began),
+            "characters_per_cpu_second": self.characters / (family_cpu_seconds(psutil.Process()) - before),
+        }
 
     def backlog(self, prefix, *options):
         """Drain all the notes. `steady` runs from the first commit to the last; the other from launch."""
@@ -116,21 +129,36 @@ class Bench:
         with self.daemon(prefix, "run", *options) as daemon:
             first = daemon.until("annotations_total")
             early = daemon.metrics()["characters_total"]
-            processes = daemon.children() | {
-                "broker": broker,
-                "supervisor": psutil.Process(daemon.process.pid),
-            }
-            before = {name: cpu_seconds(process) for name, process in processes.items()}
+            children, supervisor = daemon.children(), psutil.Process(daemon.process.pid)
+
+            def spent():
+                seconds = {name: cpu_seconds(process) for name, process in children.items()}
+                rest = family_cpu_seconds(supervisor) - sum(seconds.values())
+                return seconds | {"refits_and_supervisor": rest, "broker": cpu_seconds(broker)}
+
+            before = spent()
             last = daemon.until("annotations_total", len(self.texts))
-            cores = {name: (cpu_seconds(p) - before[name]) / (last - first) for name, p in processes.items()}
+            cores = {name: (seconds - before[name]) / (last - first) for name, seconds in spent().items()}
             counted = daemon.until("contributions_total", len(self.texts)) if "--model" in options else last
+            cpu = family_cpu_seconds(supervisor)
+        if early == self.characters:
+            sys.exit("The notes fit in one batch. Give at least a million characters.")
         steady = (self.characters - early) / (last - first)
         return {
             "characters_per_second": self.characters / (counted - launched),
+            "characters_per_cpu_second": self.characters / cpu,
             "steady_characters_per_second": steady,
             "characters_per_worker_cpu_second": steady / sum(n for k, n in cores.items() if "worker" in k),
             **{f"cores_{name}": share for name, share in cores.items()},
         }
+
+    def topic_bytes(self, prefix):
+        """Return what each topic takes on the broker's disk, by the character of notes."""
+        logs = {
+            role: (self.broker.folder / "data").glob(f"{prefix}.{role}-*/*.log")
+            for role in ("notes", "annotations", "contributions")
+        }
+        return {role: sum(f.stat().st_size for f in files) / self.characters for role, files in logs.items()}
 
     def following(self, prefix):
         """Rebuild a model from the contributions that are already in a topic."""
@@ -218,17 +246,19 @@ def speed(bench, latency_seconds):
     file = report("learn + annotate", bench.from_file())
     one = report("1 worker", bench.backlog("one", "--model", bench.model("one")))
     two = report("2 workers", bench.backlog("two", "--model", bench.model("two"), "--workers", 2))
+    report("bytes a character", bench.topic_bytes("one"))
     follow = report("following", bench.following("one"))
     snapshots = ("--snapshots", bench.folder / "snapshots")
-    run(*CONSUMER, "setup", *bench.where("frozen"))
+    bench.topics("frozen")
     learner = ("learner", "--model", bench.model("learner"), "--until-idle", "--metrics-port", 0)
     run(*CONSUMER, *learner, *snapshots, *bench.where("frozen"))
-    report("1 frozen worker", bench.backlog("frozen", *snapshots))
+    frozen = report("1 frozen worker", bench.backlog("frozen", *snapshots))
     report("half load", bench.latency(one[steady] / 2, latency_seconds))
     ratios = {
         "one_worker_to_file": one[rate] / file[rate],
         "two_workers_to_one": two[steady] / one[steady],
         "following_to_one_worker": follow[rate] / one[steady],
+        "following_to_one_frozen_worker": follow[rate] / frozen[steady],
     }
     report("ratios", ratios)
 

@@ -97,9 +97,9 @@ class Child:
 
 
 def _main(job: Callable[[Pulse], None], pulse: Pulse, report: Connection) -> None:
-    # A terminal or systemd signals every process of the daemon, and each then finishes its batch.
+    # A terminal or systemd signals every process of the daemon, and the supervisor stops them in order.
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: pulse.__setitem__("stop", True))
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     start_logging()
 

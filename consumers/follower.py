@@ -11,7 +11,7 @@ from .cluster import Cluster, Offsets, Topic
 from .connection import Clients
 from .contributions import MalformedError, ledger_key, read_contribution
 from .pulse import Pulse, keep_connected
-from .readers import MAX_BATCH_SECONDS, Reader, Record
+from .readers import MAX_BATCH_SECONDS, Reader, Record, has_reached
 from .settings import Settings
 from .topics import Topics
 
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 STREAM, FORMAT = "stream", 1
 # A write to the counts touches most of their pages, so large ones are cheaper by the note.
 _WRITE_BYTES = 8_000_000
+# The longest that a stopping follower waits for the last contributions. The next start gets any others.
+_LEAVING_SECONDS = 20
 
 
 def stored_offsets(model: Model, cluster: Cluster, topics: Topics) -> Offsets:
@@ -61,6 +63,7 @@ def _follow(clients: Clients, settings: Settings, pulse: Pulse, topics: Topics, 
     _require_readable(cluster, topic, stored)
 
     def store(records: list[Record], offsets: Offsets) -> None:
+        topics.require_unchanged(cluster)
         pulse.beat(MAX_BATCH_SECONDS)
         changes = _changes(records, topic, model.pairs, pulse)
         with model.counts.writing():
@@ -74,21 +77,26 @@ def _follow(clients: Clients, settings: Settings, pulse: Pulse, topics: Topics, 
     reader.start_at(stored)
     records: list[Record] = []
     size, written_at = 0, time.monotonic()
-    while True:
-        pulse.waiting()
+    while not pulse["stop"]:
+        pulse.beat()
         polled = reader.poll(0.1)
         records += polled
         size += sum(record.size for record in polled)
         reached = reader.positions()
-        caught_up = all(reached[partition] >= end for partition, end in backlog_ends.items())
+        caught_up = has_reached(reached, backlog_ends)
         due = not pulse["ready"] or time.monotonic() - written_at >= settings.follow_interval
         if reached != stored and (size >= _WRITE_BYTES or (caught_up and due)):
-            topics.require_unchanged(cluster)
             store(records, reached)
             stored, records, size, written_at = reached, [], 0, time.monotonic()
         if caught_up and not pulse["ready"]:
             log.info("Caught up with %s: %s documents.", topic.name, f"{model.counts.totals().documents:,}")
             pulse["ready"] = True
+    if pulse["ready"]:  # its workers have stopped, and the model is left with all that they annotated
+        pulse.beat(2 * _LEAVING_SECONDS)
+        ends, leave_at = cluster.ends(topic), time.monotonic() + _LEAVING_SECONDS
+        while not has_reached(reader.positions(), ends) and time.monotonic() < leave_at:
+            records += reader.poll(0.1)
+        store(records, reader.positions())
 
 
 def _require_readable(cluster: Cluster, topic: Topic, offsets: Offsets) -> None:

@@ -34,6 +34,10 @@ class Record(NamedTuple):
         return len(self.value or b"") + _RECORD_BYTES
 
 
+def has_reached(positions: Offsets, ends: Offsets) -> bool:
+    return all(offset >= ends[partition] for partition, offset in positions.items())
+
+
 class Reader:
     """Reads one topic from the offsets that it is told. It never commits, and never skips."""
 
@@ -81,7 +85,7 @@ class Reader:
         """Yield the committed records between two sets of offsets, once their transactions have ended."""
         self.start_at(starts)
         reached, since = starts, time.monotonic()
-        while any(reached[partition] < ends[partition] for partition in starts):
+        while not has_reached(reached, ends):
             waiting()
             yield from (record for record in self.poll(0.05) if record.offset < ends[record.partition])
             if (positions := self.positions()) != reached:

@@ -59,7 +59,7 @@ def supervise(settings: Settings, *, workers: int, until_idle: bool = False) -> 
         signals: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda received, _: signals.append(received))
-        with monitor.serving(), _stopping([*follower, *others]):
+        with monitor.serving(), _stopping(follower), _stopping(others):
             caught_up = False
             while not signals and not (
                 until_idle and _is_idle(monitor, follower + others, settings, workers)

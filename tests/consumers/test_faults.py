@@ -126,7 +126,7 @@ def test_sigterm_in_the_middle_of_a_batch_finishes_it_and_exits_0(stream):
         time.sleep(0.1)
     assert daemon.process.returncode == 0
     assert [annotation["id"] for annotation in stream.annotations()] == ["only"]
-    stream.assert_each_record_answered()
+    stream.assert_exactly_once(daemon)  # the follower, too, has taken the last batch
 
 
 @pytest.mark.parametrize("abruptly", [False, True])
