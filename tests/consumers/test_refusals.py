@@ -73,11 +73,17 @@ def test_a_re_created_contributions_topic_stops_old_and_fresh_models(stream):
     stream.assert_counts(stream.run("rebuilt"))
 
 
-def test_more_partitions_stop_the_worker(stream):
-    daemon = stream.run().healthy()
+def test_more_partitions_stop_the_worker_until_progress_is_made_again(stream):
+    daemon = stream.run()
+    stream.traffic(20)
+    stream.drained()
     stream.admin.create_partitions({stream.topic("notes"): 6})
     assert "had 4 partitions and now has 6" in daemon.failure()
     assert "has 6 partitions" in stream.refusal("status")
+
+    make_again(stream, "progress")  # the remedy
+    stream.traffic(20)
+    stream.assert_exactly_once(stream.run())
 
 
 def test_deleted_unread_notes_stop_the_worker_until_the_gap_is_accepted(stream):

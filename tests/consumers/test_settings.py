@@ -51,6 +51,11 @@ def test_a_password_comes_from_a_file_and_never_shows(load, tmp_path):
     assert SECRET not in repr(load(sasl, SASL_PASSWORD=SECRET))
 
 
+def test_the_manuals_settings_load(load, examples):
+    manual = (examples.parent / "docs" / "kafka.md").read_text("utf-8")
+    assert load(manual.split("```toml")[1].split("```")[0], SASL_PASSWORD=SECRET).uses_tls
+
+
 def test_every_setting_but_the_secrets_has_a_flag():
     words = {
         word
