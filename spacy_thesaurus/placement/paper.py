@@ -4,6 +4,7 @@ Each takes `nodes`, the counts co(x, y) of node x with verb y, and `nouns`, the 
 with the same verbs. Each returns a score for every noun and node, of which the highest wins.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..counts import CountStore
+from ..thesaurus import Thesaurus
 
 Scores = NDArray[np.float64]
 #: The paper keeps this many of the most frequent verbs.
@@ -77,19 +79,27 @@ RULES: dict[str, Callable[[sparse.csr_array, sparse.csr_array], Scores]] = {
 }
 
 
-class VerbCounts:
-    """The counts of every noun with the most frequent verbs, as they stand in the store."""
+class PaperCounts:
+    """The counts of nouns and of nodes with the most frequent verbs, as they stand in the store."""
 
-    def __init__(self, counts: CountStore) -> None:
-        self._pairs: dict[str, dict[str, int]] = {}
-        totals: dict[str, int] = {}
+    def __init__(self, thesaurus: Thesaurus, counts: CountStore) -> None:
+        pairs: dict[str, dict[str, int]] = {}
+        totals: Counter[str] = Counter()
         for fact, n in counts.scan("c"):
             key, _, context = fact.partition("\t")
             if context.startswith(VERB_PREFIX):
-                self._pairs.setdefault(key, {})[context] = n
-                totals[context] = totals.get(context, 0) + n
-        self.verbs = sorted(totals, key=lambda verb: (-totals[verb], verb))[:VERBS]
-        self._columns = {verb: column for column, verb in enumerate(self.verbs)}
+                pairs.setdefault(key, {})[context] = n
+                totals[context] += n
+        verbs = sorted(totals, key=lambda verb: (-totals[verb], verb))[:VERBS]
+        self._pairs, self._columns = pairs, {verb: column for column, verb in enumerate(verbs)}
+        members = sorted({(term.node, term.key) for term in thesaurus.terms})
+        nodes, starts = np.unique([node for node, _ in members], return_index=True)
+        #: The nodes that have terms.
+        self.nodes: list[str] = nodes.tolist()
+        membership = sparse.csr_array(
+            (np.ones(len(members)), np.arange(len(members)), [*starts, len(members)])
+        )
+        self._of_nodes = membership @ self.of([key for _, key in members])
 
     def of(self, keys: Sequence[str]) -> sparse.csr_array:
         """Return a row of verb counts for each key."""
@@ -100,4 +110,8 @@ class VerbCounts:
             if verb in self._columns
         ]
         rows, columns, values = np.array(cells, np.int64).reshape(-1, 3).T
-        return sparse.csr_array((values.astype(float), (rows, columns)), shape=(len(keys), len(self.verbs)))
+        return sparse.csr_array((values.astype(float), (rows, columns)), (len(keys), len(self._columns)))
+
+    def scores(self, rule: str, keys: Sequence[str]) -> Any:
+        """Return one of the `RULES` for each key and each of `nodes`."""
+        return RULES[rule](self._of_nodes, self.of(keys))

@@ -1,6 +1,7 @@
-"""Terms to placements."""
+"""Terms to placements: a status, the node that is sure enough, and the candidates."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,80 +10,140 @@ from scipy import sparse
 from ..analysis import spell
 from ..counts import CountStore
 from ..fit import Arrays
-from ..thesaurus import Thesaurus
-from .paper import RULES, VerbCounts
+from ..thesaurus import Term, Thesaurus
+from . import explanation
+from .evidence import BATCH, SHORTLIST
+from .hierarchy import Hierarchy
+from .matrices import Floats, Ints, best, picked, rounded, row_numbers
+from .members import Members
+from .network import softmax
+from .paper import PaperCounts
+from .posterior import Fitted, Posterior
 
+Placement = dict[str, Any]
 METHODS = ("posterior", "maeda")
+#: A term is `placed` on the deepest node whose subtree is this probable.
+SURE = 0.75
+#: Below the first probability of belonging a term is `outside`, and below the second it is `unsure`.
+OUTSIDE, INSIDE = 0.2, 0.5
 
 
 class Placer:
+    """Its tables are built on first use, so a model whose terms are all known never pays for them."""
+
     def __init__(self, arrays: Arrays, thesaurus: Thesaurus, counts: CountStore) -> None:
-        self._weights, self._thesaurus, self._counts = arrays["weights"], thesaurus, counts
-        self._terms = sorted(thesaurus.terms, key=lambda term: term.node)
-        self._nodes, self._starts = np.unique([term.node for term in self._terms], return_index=True)
-        self._columns: dict[str, int] = {}
-        self._spellings = self._spelled([term.key for term in self._terms], grow=True).T.tocsr()
-        self._digest = ""
+        self._arrays, self._thesaurus, self._counts = arrays, thesaurus, counts
+        self._paper: tuple[str, PaperCounts] | None = None
 
-    def _spelled(self, keys: Sequence[str], *, grow: bool = False) -> sparse.csr_array:
-        cells = []
-        for row, key in enumerate(keys):
-            grams = sorted({*key, *(f"^{key}$"[i : i + 2] for i in range(len(key) + 1)), key[-2:] + "$"})
-            for gram in grams:
-                if grow or gram in self._columns:
-                    cells.append(
-                        (len(grams) ** -0.5, row, self._columns.setdefault(gram, len(self._columns)))
-                    )
-        values, rows, columns = np.array(cells).reshape(-1, 3).T
-        return sparse.csr_array(
-            (values, (rows.astype(int), columns.astype(int))), (len(keys), len(self._columns))
-        )
+    @cached_property
+    def _tree(self) -> Hierarchy:
+        return Hierarchy(self._thesaurus)
 
-    def _by_paper(self, keys: Sequence[str]) -> Any:
-        if self._digest != (digest := self._counts.totals().digest):
-            self._digest, self._verbs = digest, VerbCounts(self._counts)
-            size = len(self._terms)
-            members = sparse.csr_array((np.ones(size), np.arange(size), [*self._starts, size]))
-            self._node_verbs = members @ self._verbs.of([term.key for term in self._terms])
-        return RULES["maeda"](self._node_verbs, self._verbs.of(keys))
+    @cached_property
+    def _posterior(self) -> Posterior:
+        members = Members.of(self._thesaurus, self._tree)
+        return Posterior(Fitted.from_arrays(self._arrays), self._tree, members)
+
+    def prepare(self) -> None:
+        """Build the tables now, for processes forked later to share."""
+        self._placed(["準備"], 1, "posterior", explain=False)
 
     def place(
         self, terms: Sequence[str], *, top: int = 5, method: str = "posterior", explain: bool = False
-    ) -> list[dict[str, Any]]:
-        """Return a placement for each normalised term."""
-        return [
-            p
-            for i in range(0, len(terms), 200)
-            for p in self._place(terms[i : i + 200], top, method, explain)
-        ]
+    ) -> list[Placement]:
+        """Return a placement for each normalised term. It depends on no other term of the batch."""
+        known = {term: self._known(entries) for term in terms if (entries := self._thesaurus.lookup(term))}
+        judged = [term for term in dict.fromkeys(terms) if explain or term not in known]
+        placements = dict(known)
+        for start in range(0, len(judged), BATCH):
+            batch = judged[start : start + BATCH]
+            placements.update(zip(batch, self._placed(batch, top, method, explain), strict=True))
+        return [placements[term] for term in terms]
 
-    def _place(self, terms: Sequence[str], top: int, method: str, explain: bool) -> list[dict[str, Any]]:
+    def _known(self, entries: Sequence[Term]) -> Placement:
+        nodes = self._thesaurus.nodes
+        candidates = [
+            {"node": node, "label": nodes[node].label, "probability": 1.0}
+            for node in dict.fromkeys(entry.node for entry in entries)
+        ]
+        source = {"term_id": entries[0].id, "preferred": entries[0].preferred}
+        named = {name: value for name, value in source.items() if value}
+        return {"status": "known", **candidates[0], **named, "candidates": candidates}
+
+    def _placed(self, terms: Sequence[str], top: int, method: str, explain: bool) -> list[Placement]:
         keys = [spell(term).key for term in terms]
+        contexts = self._counts.rows("c", keys)
         if method == "maeda":
-            scores = self._by_paper(keys)
+            nodes, probabilities = self._by_paper(keys, max(top, SHORTLIST))
+            judged, belongs = None, None
         else:
-            cosines = (self._spelled(keys) @ self._spellings).toarray()
-            scores = self._weights[0] * np.maximum.reduceat(cosines, self._starts, axis=1)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+            judged = self._posterior.judge(terms, contexts)
+            nodes, probabilities, belongs = judged.weighed.nodes, judged.probabilities, judged.belongs
+        starts = np.arange(len(terms) + 1) * nodes.shape[1]
+        shape = len(terms), len(self._tree.ids)
+        subtrees = (
+            sparse.csr_array((probabilities.ravel(), nodes.ravel(), starts), shape) @ self._tree.ancestors
+        )
+        placements = self._placements(nodes, probabilities, subtrees, belongs, top)
+        for row, term in enumerate(terms if explain else ()):
+            if entries := self._thesaurus.lookup(term):
+                placements[row] = self._known(entries)
+            node, own = placements[row]["candidates"][0]["node"], subtrees[[row]]
+            shares = dict(zip([self._tree.ids[each] for each in own.indices], rounded(own.data), strict=True))
+            why = placements[row]["explanation"] = {"contexts": [], "neighbours": []}
+            why["path"] = explanation.path(self._thesaurus, node, None if entries else shares)
+            if judged:
+                why["contexts"] = explanation.contexts(
+                    self._posterior, self._tree.numbers[node], contexts[row]
+                )
+                near = judged.weighed.near
+                why["neighbours"] = explanation.neighbours(self._posterior, self._tree, near, row, keys[row])
+        return placements
+
+    def _by_paper(self, keys: Sequence[str], top: int) -> tuple[Ints, Floats]:
+        digest = self._counts.totals().digest
+        if self._paper is None or self._paper[0] != digest:
+            self._paper = digest, PaperCounts(self._thesaurus, self._counts)
+        counts = self._paper[1]
+        probabilities = softmax(counts.scores("maeda", keys))
+        ranked = best(probabilities, top)
+        return np.array([self._tree.numbers[id] for id in counts.nodes])[ranked], picked(
+            probabilities, ranked
+        )
+
+    def _sure(self, subtrees: sparse.csr_array) -> dict[int, tuple[int, float]]:
+        """Return the deepest sure node of each row that has one. A node above all others says nothing."""
+        sure = np.flatnonzero((subtrees.data >= SURE) & (subtrees.indices != self._tree.sole_root))
+        rows, nodes, shares = row_numbers(subtrees)[sure], subtrees.indices[sure], subtrees.data[sure]
+        order = np.lexsort((nodes, shares, self._tree.depths[nodes]))
+        found = zip(nodes[order].tolist(), rounded(shares[order]), strict=True)
+        return dict(zip(rows[order].tolist(), found, strict=True))
+
+    def _placements(
+        self, nodes: Ints, probabilities: Floats, subtrees: sparse.csr_array, belongs: Floats | None, top: int
+    ) -> list[Placement]:
+        ids, labels, sure = self._tree.ids, self._tree.labels, self._sure(subtrees)
+        order = np.lexsort((nodes, -probabilities))[:, :top]
+        ranked = zip(picked(nodes, order).tolist(), rounded(picked(probabilities, order)), strict=True)
+        belonging = [None] * len(nodes) if belongs is None else rounded(belongs)
         placements = []
-        for term, row in zip(terms, odds / odds.sum(axis=1, keepdims=True), strict=True):
-            known = self._thesaurus.lookup(term)
-            ranked = [(node, 1.0) for node in dict.fromkeys(entry.node for entry in known)] or [
-                (str(self._nodes[i]), round(float(row[i]), 4)) for i in np.argsort(-row, kind="stable")[:top]
-            ]
-            candidates = [
-                {"node": n, "label": self._thesaurus.nodes[n].label, "probability": p} for n, p in ranked
-            ]
-            placement: dict[str, Any] = {"status": "known" if known else "placed"} | candidates[0]
-            if ranked[0][1] < 0.7:
-                placement |= {"status": "unsure", "node": None, "label": None}
-            if known:
-                placement |= {
-                    k: v for k, v in (("term_id", known[0].id), ("preferred", known[0].preferred)) if v
+        for row, ((numbers, shares), belong) in enumerate(zip(ranked, belonging, strict=True)):
+            placement: Placement = {"status": "unsure", "node": None, "label": None, "probability": shares[0]}
+            if belong is not None and belong < OUTSIDE:
+                placement["status"] = "outside"
+            elif row in sure and (belong is None or belong >= INSIDE):
+                node, share = sure[row]
+                placement = {
+                    "status": "placed",
+                    "node": ids[node],
+                    "label": labels[node],
+                    "probability": share,
                 }
-            placement["candidates"] = candidates
-            if explain:
-                path = [{"node": n.id, "label": n.label} for n in self._thesaurus.path(ranked[0][0])]
-                placement["explanation"] = {"path": path, "contexts": [], "neighbours": []}
+            if belong is not None:
+                placement["belongs"] = belong
+            placement["candidates"] = [
+                {"node": ids[node], "label": labels[node], "probability": share}
+                for node, share in zip(numbers, shares, strict=True)
+            ]
             placements.append(placement)
         return placements

@@ -1,0 +1,98 @@
+"""Array operations whose result for one row never depends on the other rows of its batch."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats = NDArray[np.float32]
+Ints = NDArray[Any]
+_BLOCK, _COMMON = 16, 48
+
+
+def unit(rows: Floats, slack: float = 1e-9) -> Floats:
+    """Return rows of length 1. A row not much longer than `slack` stays shorter."""
+    lengths = np.sqrt(np.einsum("...i,...i", rows, rows))
+    return np.asarray(rows / (lengths[..., None] + np.float32(slack)))
+
+
+def whole(rows: Floats, scale: float) -> Floats:
+    """Return scaled and rounded rows.
+
+    Products of small whole numbers add up exactly, in whatever order BLAS takes them for this batch size.
+    """
+    return np.rint(rows * np.float32(scale))
+
+
+def rounded(values: Floats) -> Any:
+    """Return them as results show them, in plain lists."""
+    return values.astype(float).round(4).tolist()
+
+
+def ragged(columns: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+    """Return the rows' items end to end, and where each row starts."""
+    starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+    return np.fromiter(chain.from_iterable(columns), np.int32, starts[-1]), starts
+
+
+def row_numbers(matrix: sparse.csr_array) -> Ints:
+    """Return the row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def with_values(matrix: sparse.csr_array, values: NDArray[Any]) -> sparse.csr_array:
+    return sparse.csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), matrix.shape)
+
+
+def best(scores: Floats, k: int) -> Ints:
+    """Return the columns of each row's k highest scores, in no order."""
+    rows, width = scores.shape
+    if width < 3 * _BLOCK * k:
+        return np.argpartition(scores, max(width - k, 0), axis=1)[:, -k:]
+    # Selecting is slow and a maximum is quick, so the k best blocks are found first. They hold the k best.
+    step = width // _BLOCK
+    peaks = scores[:, : step * _BLOCK].reshape(rows, _BLOCK, step).max(axis=1)
+    blocks = best(peaks, k)[:, :, None] + step * np.arange(_BLOCK)
+    leftover = np.tile(np.arange(step * _BLOCK, width), (rows, 1))
+    columns = np.hstack([blocks.reshape(rows, -1), leftover])
+    return picked(columns, best(picked(scores, columns), k))
+
+
+def picked(table: NDArray[Any], columns: Ints) -> NDArray[Any]:
+    """Return the given columns of each row."""
+    return np.take(table, columns + table.shape[1] * np.arange(len(table))[:, None])
+
+
+class Postings:
+    """A table of whole numbers, features by items, for products with few features at a time.
+
+    Most of such a product's work is in the commonest features, so those go through BLAS, together with
+    any `dense` rows that the caller has.
+    """
+
+    def __init__(self, table: sparse.csr_array, dense: Floats | None = None) -> None:
+        lengths = np.diff(table.indptr)
+        crowded = np.flatnonzero(lengths > table.shape[1] / 60)
+        common = crowded[np.argsort(-lengths[crowded], kind="stable")[:_COMMON]]
+        self._dense = np.vstack([table[common].toarray(), *([] if dense is None else [dense])])
+        self._places = np.full(table.shape[0], -1, np.int16)
+        self._places[common] = np.arange(len(common))
+        self._table = table
+
+    def times(self, rows: sparse.csr_array, dense: Floats | None = None) -> Floats:
+        """Return `rows @ table`, plus the product of the two `dense` parts."""
+        row, places = row_numbers(rows), self._places[rows.indices]
+        left = np.zeros((rows.shape[0], len(self._dense)), np.float32)
+        common, rare = places >= 0, places < 0
+        np.add.at(left, (row[common], places[common]), rows.data[common])
+        if dense is not None:
+            left[:, -dense.shape[1] :] = dense
+        product: Floats = left @ self._dense
+        postings = self._table[rows.indices[rare]]
+        lengths = np.diff(postings.indptr)
+        cells = np.repeat(row[rare] * product.shape[1], lengths) + postings.indices
+        np.add.at(product.ravel(), cells, np.repeat(rows.data[rare], lengths) * postings.data)
+        return product

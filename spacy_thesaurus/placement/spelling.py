@@ -1,0 +1,58 @@
+"""Evidence from spelling: what a term shares with each member, and with each group's members together."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .description import CHARACTER, COLUMNS, ENDING, PAIR, SYNONYMS, WORD
+from .matrices import Floats, Postings, row_numbers, unit, whole, with_values
+
+#: Weighted rows have this length, and whole numbers as values.
+LENGTH = 255
+_KIND_WEIGHTS = np.zeros(8, np.float32)
+_KIND_WEIGHTS[[CHARACTER, PAIR, WORD, SYNONYMS, ENDING]] = 1, 0.5, 0.5, 0.4, 0.4
+# A sketch gives the commonest features a column each, and hashes the others into the rest.
+_SKETCH, _UNSHARED = 384, 96
+
+
+class Spelled(NamedTuple):
+    #: Features, weighted by their rarity.
+    rows: sparse.csr_array
+    #: How much spelling each term has: its row's length before scaling.
+    lengths: Floats
+    #: Dense rows whose products are close to those of `rows`.
+    sketches: Floats
+
+
+class Spelling:
+    def __init__(self, features: sparse.csr_array, groups: sparse.csr_array) -> None:
+        self._members = features.shape[0]
+        self._frequencies = np.bincount(features.indices, minlength=COLUMNS).astype(np.float32)
+        used = np.flatnonzero(self._frequencies)
+        commonest = used[np.argsort(-self._frequencies[used], kind="stable")[:_UNSHARED]]
+        self._own_columns = np.zeros(COLUMNS, np.uint8)
+        self._own_columns[commonest] = 1 + np.arange(len(commonest))
+        counts = features.T.tocsr() @ groups.T.tocsr()
+        self._coverage = Postings(with_values(counts, counts.data > 0))
+
+    def weighted(self, features: sparse.csr_array) -> Spelled:
+        columns, row = features.indices, row_numbers(features)
+        rarity = np.sqrt(np.log((self._members + 2) / (self._frequencies[columns] + 1)))
+        weights = rarity * _KIND_WEIGHTS[columns & 7]
+        lengths = np.sqrt(np.bincount(row, weights**2, features.shape[0])).astype(np.float32) + 1e-6
+        rows = with_values(features, whole(weights / lengths[row], LENGTH))
+        own = self._own_columns[columns]
+        places = np.where(
+            own > 0, own.astype(np.int32) - 1, _UNSHARED + (columns >> 3) % (_SKETCH - _UNSHARED)
+        )
+        signed = np.where(columns < COLUMNS // 2, rows.data, -rows.data)
+        sketches = sparse.csr_array((signed, places, rows.indptr), (len(lengths), _SKETCH)).toarray()
+        return Spelled(rows, lengths, unit(sketches))
+
+    def coverage(self, rows: sparse.csr_array) -> Floats:
+        """Return the share of each term that each group's members cover between them.
+
+        Disease names need this: one member has the site, and another the process.
+        """
+        return self._coverage.times(with_values(rows, rows.data**2 / 2**16))
