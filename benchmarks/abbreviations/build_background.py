@@ -2,10 +2,12 @@
 
     python benchmarks/abbreviations/build_background.py --data DATA
 
-Words come from Sudachi's dictionary, GiNZA's vector keys, the starter thesaurus and `corpora/medical-open`.
+Words come from Sudachi's dictionary, GiNZA's vector keys, the starter thesaurus, `corpora/medical-open` and
+the model-written chart vocabulary. The file marks short forms, and pairs none with a long form.
 """
 
 import argparse
+import re
 import struct
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -14,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import sudachidict_core
-from labelled import corpus
+from labelled import WRITTEN, corpus, pairs, written_words
 from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
@@ -28,6 +30,7 @@ from spacy_thesaurus.abbreviations.clipping import covers
 from spacy_thesaurus.abbreviations.lexicon import ENTRY, pack_entries
 from spacy_thesaurus.abbreviations.ranking import synonym_groups
 from spacy_thesaurus.analysis import Analysis, analyse, spell
+from spacy_thesaurus.files.abbreviation_lists import read_senses
 from spacy_thesaurus.fit import Arrays, pack_strings
 from spacy_thesaurus.model import STARTER
 from spacy_thesaurus.thesaurus.readers import read_thesaurus
@@ -35,6 +38,7 @@ from spacy_thesaurus.vectors import load_vectors
 
 ENTRIES = 270_000
 DIMENSIONS = 96
+_NO_HIRAGANA_EDGE = re.compile("(?=[ァ-鿿]).*[ァ-鿿]").fullmatch
 
 
 def sudachi_nouns() -> Iterator[tuple[str, bool]]:
@@ -93,6 +97,23 @@ def attested(analyses: list[Analysis]) -> Counter[str]:
     return documents
 
 
+def standing_alone(analyses: list[Analysis]) -> Counter[str]:
+    """Return the number of documents in which each text is a whole term."""
+    return Counter(
+        text
+        for analysis in analyses
+        for text in {mention.core.spelling.text for mention in analysis.mentions}
+    )
+
+
+def chart_vocabulary() -> set[str]:
+    """Return the written words, and the long forms of the written pairs and of the starter's list."""
+    clipped = pairs(WRITTEN / "clipped.tsv")
+    longs = {long for pair in clipped for long in pair.longs}
+    longs |= {sense.long for sense in read_senses(STARTER / "abbreviations.tsv")}
+    return set(filter(ENTRY, longs | set(written_words()))) - {pair.short for pair in clipped}
+
+
 def clinical_odds(texts: list[str], ranks: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the log odds that medical text holds each word: at an average rank, and at its own.
 
@@ -118,13 +139,15 @@ def word_set(analyses: list[Analysis]) -> Arrays:
     common = {text for text, is_common in nouns if is_common}
     named = {text for text, _ in nouns} - common
     terms = {term.text for term in read_thesaurus(STARTER / "thesaurus.tsv").terms}
-    documents = attested(analyses)
-    keys = {key for key in load_vectors().keys() if key[-1:] > "ゖ" and key[:1] > "ゖ"}
+    documents, alone, chart = attested(analyses), standing_alone(analyses), chart_vocabulary()
+    keys = set(filter(_NO_HIRAGANA_EDGE, load_vectors().keys()))
     pool = sorted(filter(ENTRY, common | named | keys))
     ranks = load_vectors().ranks(pool)
     topical, likely = clinical_odds(pool, ranks, np.array([t in documents or t in terms for t in pool]))
     clinical = dict(zip(pool, topical.tolist(), strict=True))
-    kept = {pool[i] for i in np.argsort(-likely, kind="stable")[:ENTRIES]} | terms
+    kept = {pool[i] for i in np.argsort(-likely, kind="stable")[:ENTRIES]} | terms | chart
+    short = {pair.short for pair in pairs(WRITTEN / "clipped.tsv", "clipped")}
+    kept |= short | {word for text in chart for word in spell(text).words}
     kept |= {text for text, n in documents.items() if n >= 2 and (len(text) <= 5 or text in clinical)}
     texts = sorted(filter(ENTRY, kept))
     words = [spell(text).words for text in texts]
@@ -138,12 +161,15 @@ def word_set(analyses: list[Analysis]) -> Arrays:
         background.COMMON: common,
         background.NAMED: named,
         background.TERM: terms,
+        background.CHART: chart,
+        background.SHORT: short,
         background.CLIPPED: with_long_synonyms(common | named),
     }
     return pack_entries(list(map(" ".join, words))) | {
         "clinical": np.round(np.array(odds) * 2).astype(np.int8),
         "fame": np.where(ranks < 0, 0, np.round(2 * np.log(800_000 / (ranks + 100.0)))).astype(np.uint8),
         "documents": np.round(2 * np.log([max(documents[text], 1) for text in texts])).astype(np.uint8),
+        "alone": np.round(2 * np.log([max(alone[text], 1) for text in texts])).astype(np.uint8),
         "flags": sum(
             flag * np.array([text in some for text in texts]) for flag, some in flags.items()
         ).astype(np.uint8),
@@ -175,6 +201,4 @@ if __name__ == "__main__":
     analyses = [analyse(document.text) for document in corpus(parser.parse_args().data, "medical-open")]
     arrays = word_set(analyses) | topics(analyses)
     np.savez_compressed(background.PATH, format=background.FORMAT, **arrays)
-    print(
-        f"{len(arrays['flags'])} entries, {len(arrays['topics'])} vectors, {background.PATH.stat().st_size} bytes"
-    )
+    print(f"{len(arrays['flags'])} entries and {len(arrays['topics'])} topic vectors")

@@ -2,9 +2,10 @@
 
     python benchmarks/abbreviations/fit_weights.py --data DATA
 
-It reads the starter model, `corpora/medical-open`, `sudachi-pairs.tsv`, and `abbreviations_written.tsv`: a
-model-written table of clipped forms and ordinary chart words, none of whose forms is labelled in the test
-files. `clinical-pairs.tsv` gives only the three weights of context, which the benchmark cross-validates.
+It reads the starter model, `corpora/medical-open`, `sudachi-pairs.tsv`, and the model-written files in
+`written/`. Of `clinical-pairs.tsv`, the study half joins the spotter's examples, and all of it gives the
+three weights of context, which the benchmark cross-validates. No ranker or network sees a form of
+a report half.
 """
 
 import argparse
@@ -16,13 +17,25 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-from labelled import Pair, corpus, fold, held_out, hide, pairs, table
 from fit_spotter import fit_spotter
+from hiding import uncharted, without_compounds
+from labelled import (
+    WRITTEN,
+    Pair,
+    corpus,
+    fold,
+    held_out,
+    pairs,
+    reported_forms,
+    studied,
+    table,
+    written_words,
+)
 from scipy.optimize import minimize
 
 from spacy_thesaurus import Model
 from spacy_thesaurus.abbreviations import senses, weights
-from spacy_thesaurus.abbreviations.background import load_background
+from spacy_thesaurus.abbreviations.background import SHORT, load_background
 from spacy_thesaurus.abbreviations.clipping import Clipping
 from spacy_thesaurus.abbreviations.context import Note
 from spacy_thesaurus.abbreviations.fitting import fit_compounds, term_compounds
@@ -35,8 +48,9 @@ from spacy_thesaurus.analysis import analyse, normalise, spell
 from spacy_thesaurus.files.abbreviation_lists import read_senses
 from spacy_thesaurus.model import STARTER
 
-WRITTEN = Path(__file__).with_name("written") / "clipped.tsv"
 USES = ("予定", "施行", "実施", "後", "中", "時", "開始", "投与", "目的", "終了", "依頼", "結果")
+#: Where the weights of context start. The starter has seen few short forms, so it barely moves some of them.
+CONTEXT_PRIOR = 2.0
 
 
 def softmax_weights(choices, *, penalty, offsets=None, shares=None):
@@ -69,9 +83,14 @@ def training_lattices(starter, written):
     """Return the starter's lattice, and two harder ones with the weight of each in the fit.
 
     In one, the short forms are in daily use and general words are counted too, as in a model that has
-    learned notes and other text. In the other, no long form is attested whole.
+    learned notes and other text. In the other, no long form is attested whole. In all, the chart vocabulary
+    lacks the written words, the short forms and half of their long forms, as it lacks those that users bring.
     """
-    background, chance = load_background(), random.Random(0)
+    hidden = {long for pair in written if fold(pair.short, 2) for long in pair.longs}
+    compounds = {long for pair in written for long in pair.longs} - hidden
+    hidden |= set(written_words()) - compounds
+    background = uncharted(lambda text: text in hidden or load_background().about(text).flags & SHORT)
+    chance = random.Random(0)
     counted, terms = dict(starter.counts.scan("n")), term_compounds(starter.curation.curated().thesaurus)
     busy = Counter(counted)
     for index, text in enumerate(background.lexicon.texts):
@@ -82,20 +101,22 @@ def training_lattices(starter, written):
         busy[" ".join(spell(pair.short).words)] += n
         for use in chance.sample(USES, 3):
             busy[" ".join(spell(pair.short + use).words)] += 1 + int(n * chance.random() / 3)
-    arrays = fit_compounds(counted, terms)
-    plain, hidden = Lattice(arrays, background), Lattice(arrays, background)
-    hide(hidden, [long for pair in written for long in pair.longs])
-    return [(plain, 1.0), (Lattice(fit_compounds(busy, terms), background), 0.7), (hidden, 0.15)]
+    arrays = fit_compounds(counted, terms, background)
+    return [
+        (Lattice(arrays, background), 1.0),
+        (Lattice(fit_compounds(busy, terms, background), background), 0.7),
+        (without_compounds(arrays, background, [long for pair in written for long in pair.longs]), 0.15),
+    ]
 
 
-def fit_ranker(data, written, lattices):
+def fit_ranker(data, written, unseen, lattices):
     """Return the clipping tables and both stages' weights. No pair's features use tables that saw it."""
     path = data / "abbreviations" / "sudachi-pairs.tsv"
     medical = {row["short"] for row in table(path) if row["domain"] == "medical"}
     general = [
         (pair.short, spell(normalise(pair.longs[0])).words, 1.0 if pair.short in medical else 0.1)
         for pair in pairs(path, "clipped")
-        if not held_out(pair)
+        if not held_out(pair) and pair.short not in unseen
     ]
 
     def clipping(without):
@@ -123,14 +144,18 @@ def fit_ranker(data, written, lattices):
         if (rows := right_rows(pair, cheap.candidates)).any()
     ]
     first = softmax_weights([choice for choice, _ in found], penalty=4, shares=[share for _, share in found])
-    choices = []
-    for pair, lattice, _, cheap in cases:
+    choices, shares = [], []
+    for pair, lattice, share, cheap in cases:
         candidates, features = shortlist(pair.short, cheap, first, lattice)
-        rows = right_rows(pair, candidates)
+        rows, usual = right_rows(pair, candidates), right_rows(Pair(pair.short, pair.longs[:1]), candidates)
         with_none = np.pad(features, ((0, 1), (0, 1)))
         with_none[-1, -1] = 1
         choices.append((with_none, np.append(rows, not rows.any())))
-    second = softmax_weights(choices, penalty=4, shares=[share for _, _, share, _ in cases])
+        shares.append(share)
+        if usual.any() and usual.sum() < rows.sum():  # of several right forms, the first is the usual one
+            choices.append((with_none[:-1][rows], usual[rows]))
+            shares.append(share)
+    second = softmax_weights(choices, penalty=4, shares=shares)
     return {
         "clipping": clipping(None).tables,
         "shortlist": named(CHEAP, first),
@@ -142,13 +167,14 @@ def fit_context(generator, counts, examples: list[Pair]):
     """Return the weights of a clipped form's context, on top of its candidates' scores without any."""
     chooser = Chooser(generator, counts, {"context": dict.fromkeys(CONTEXT, 0)})
     choices, offsets = [], []
-    for pair in examples:
+    for pair in examples + pairs(WRITTEN / "contexts.tsv"):
         ranked, start = generator.ranked(pair.short), pair.sentence.find(pair.short)
         if (rows := right_rows(pair, ranked.candidates)).any():
             note = Note(analyse(pair.sentence))
-            choices.append((chooser.features(pair.short, note, start, start + len(pair.short)), rows))
-            offsets.append(ranked.scores)
-    return named(CONTEXT, softmax_weights(choices, penalty=0.3, offsets=offsets))
+            features = chooser.features(pair.short, note, start, start + len(pair.short))
+            choices.append((features, rows))
+            offsets.append(ranked.scores + CONTEXT_PRIOR * features.sum(1))
+    return named(CONTEXT, CONTEXT_PRIOR + softmax_weights(choices, penalty=1, offsets=offsets))
 
 
 def sense_cases(texts, listed):
@@ -172,13 +198,25 @@ def sense_cases(texts, listed):
                 yield choice, index, Note(analyse(text.replace(sense.long, short))), start, start + len(short)
 
 
+def written_sense_cases(listed):
+    for pair in pairs(WRITTEN / "senses.tsv"):
+        rows, start = listed.senses(pair.short), pair.sentence.index(pair.short)
+        index = next(index for index, sense in enumerate(rows) if pair.accepts(sense.long))
+        yield senses.Senses(rows), index, Note(analyse(pair.sentence)), start, start + len(pair.short)
+
+
 def fit_senses(texts, listed):
-    cases = list(sense_cases(texts, listed))
+    prose, written = list(sense_cases(texts, listed)), list(written_sense_cases(listed))
     choices = [
         (np.array(choice.features(note, start, end), float), np.arange(len(choice.senses)) == index)
-        for choice, index, note, start, end in cases
+        for choice, index, note, start, end in prose + written
     ]
-    fitted = softmax_weights(choices, penalty=1, offsets=[choice.priors for choice, *_ in cases])
+    fitted = softmax_weights(
+        choices,
+        penalty=1,
+        offsets=[choice.priors for choice, *_ in prose + written],
+        shares=[1] * len(prose) + [5] * len(written),
+    )
     # Prose that spells a term out seldom shows how charts write its short form, so these are set by hand.
     return named(senses.FEATURES, fitted) | {"beside": 4.0, "number": 2.5, "lacks number": -0.5, "named": 1.5}
 
@@ -186,15 +224,21 @@ def fit_senses(texts, listed):
 def fit_all(data: Path):
     starter, listed = Model(), read_senses(STARTER / "abbreviations.tsv")
     texts = [normalise(document.text) for document in corpus(data, "medical-open")]
-    written = pairs(WRITTEN)
-    clipped = [pair for pair in written if pair.longs]
+    unseen = reported_forms(data)
+    clipped = [pair for pair in pairs(WRITTEN / "clipped.tsv") if pair.short not in unseen]
     lattices = training_lattices(starter, clipped)
-    fitted = {"format": weights.FORMAT} | fit_ranker(data, clipped, lattices)
+    fitted = {"format": weights.FORMAT} | fit_ranker(data, clipped, unseen, lattices)
     generators = [Generator(lattice, fitted) for lattice, _ in lattices[:2]]
     clinical = pairs(data / "abbreviations" / "clinical-pairs.tsv", "clipped")
     return (
         fitted
-        | fit_spotter(written, texts, generators)
+        | fit_spotter(
+            clipped + [pair for pair in clinical if studied(pair.short)],
+            written_words(),
+            texts,
+            unseen,
+            generators,
+        )
         | {
             "context": fit_context(generators[0], starter.counts, clinical),
             "senses": fit_senses(texts, AbbreviationList(listed)),

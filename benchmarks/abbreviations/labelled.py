@@ -1,20 +1,19 @@
 """The data that the abbreviation benchmarks share, and how it is split."""
 
 import csv
-import re
 import zlib
-from collections.abc import Callable
-from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from spacy_thesaurus.abbreviations.lattice import Lattice
-from spacy_thesaurus.abbreviations.lexicon import Lexicon
 from spacy_thesaurus.analysis import normalise, spell
 from spacy_thesaurus.document import Document
 from spacy_thesaurus.files.notes import read_notes
+
+WRITTEN = Path(__file__).with_name("written")
+
+
+def written_words() -> list[str]:
+    return (WRITTEN / "words.txt").read_text("utf-8").split()
 
 
 def corpus(data: Path, name: str) -> list[Document]:
@@ -63,25 +62,10 @@ def held_out(pair: Pair) -> bool:
     return fold(pair.short, 10) == 0
 
 
-def hide(lattice: Lattice, longs: list[str]) -> None:
-    """Take every compound that holds one of these long forms out of both word sets, but not their pairs."""
-    holds = re.compile("|".join(map(re.escape, longs))).search
-    background = lattice.background = copy(lattice.background)
-    background.lexicon, lattice.compounds = (
-        _Hiding(x, holds) for x in (background.lexicon, lattice.compounds)
-    )
-
-
-class _Hiding(Lexicon):
-    def __init__(self, lexicon: Lexicon, holds: Callable[[str], object]) -> None:
-        vars(self).update(vars(lexicon))
-        self._hidden = np.array([holds(text) is not None for text in self.texts]) & (self.sizes > 1)
-        self._bulk = np.where(self._hidden, np.float32(np.inf), self._bulk)
-
-    def find(self, text):
-        index = super().find(text)
-        return -1 if self._hidden[index] else index
-
-    def covering(self, short, prior, limit):
-        entries, scores = super().covering(short, prior, limit)
-        return entries[np.isfinite(scores)], scores[np.isfinite(scores)]
+def reported_forms(data: Path) -> set[str]:
+    """Return the clipped forms of the report halves. No ranker or network may see them."""
+    clinical = pairs(data / "abbreviations" / "clinical-pairs.tsv", "clipped")
+    notes = table(data / "abbreviations" / "note-labels.tsv")
+    return {pair.short for pair in clinical if not studied(pair.short)} | {
+        normalise(row["short"]) for row in notes if row["kind"] == "clipped" and not studied(row["id"])
+    }

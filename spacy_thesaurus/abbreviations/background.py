@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis import Analysis
-from ..fit import unpack_strings
+from ..fit import Arrays, unpack_strings
 from .lexicon import Lexicon
 
 PATH = Path(__file__).with_name("background.npz")
@@ -22,6 +22,8 @@ FORMAT = 1
 COMMON, NAMED, TERM = 1, 2, 4
 #: Sudachi gives it a longer synonym that holds its characters.
 CLIPPED = 8
+#: Of the model-written chart vocabulary: a word or compound in full, and one that is only ever a clipping.
+CHART, SHORT = 16, 32
 #: The clinical log odds of a word that the set lacks.
 UNKNOWN_ODDS = -4.0
 TOPIC_KINDS = frozenset("NVAL")
@@ -37,6 +39,8 @@ class Knowledge(NamedTuple):
     fame: float = 0.0
     #: The log of the number of published medical texts that hold it.
     documents: float = 0.0
+    #: The same for those in which it is a whole term.
+    alone: float = 0.0
     flags: int = 0
 
 
@@ -48,15 +52,15 @@ def topic_words(analysis: Analysis) -> list[str]:
 
 
 class Background:
-    def __init__(self) -> None:
-        with np.load(PATH, allow_pickle=False) as stored:
-            arrays = dict(stored)
-        self.lexicon = Lexicon(arrays)
-        columns = [arrays[name] for name in ("clinical", "fame", "documents", "flags")]
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays, self.lexicon = arrays, Lexicon(arrays)
+        columns = [arrays[name] for name in ("clinical", "fame", "documents", "alone", "flags")]
         self._columns = [column.data for column in columns]
         self.clinical, fame, documents = (column.astype(np.float32) / 2 for column in columns[:3])
+        vouched = np.minimum(arrays["flags"] & (TERM | CHART), 1)
         #: How likely each entry is as a long form, roughly, in log odds.
-        self.prior = 0.6 * self.clinical + 0.4 * fame + 0.3 * documents + (arrays["flags"] & TERM > 0)
+        self.prior = 0.6 * self.clinical + 0.4 * fame + 0.3 * documents + np.float32(2) * vouched
+        self.about = lru_cache(maxsize=1 << 16)(self._about)
         self.topic_rows = {word: row for row, word in enumerate(unpack_strings(arrays["topic_words"]))}
         self.topics = arrays["topics"]
 
@@ -77,15 +81,26 @@ class Background:
     def is_settled(self, text: str) -> bool:
         """Return whether this is a word in its own right: a term or a dictionary word in medical use."""
         known = self.about(text)
-        return not known.flags & CLIPPED and known.flags > 0 and known.documents >= math.log(3)
+        in_use = not known.flags & (CLIPPED | SHORT) and known.flags > 0 and known.documents >= math.log(3)
+        return in_use or known.flags & CHART > 0
 
-    def about(self, text: str) -> Knowledge:
-        if (index := self.lexicon.find(text)) < 0:
+    def _about(self, text: str) -> Knowledge:
+        if (i := self.lexicon.find(text)) < 0:
             return _NOTHING
-        clinical, fame, documents, flags = self._columns
-        return Knowledge(True, clinical[index] / 2, fame[index] / 2, documents[index] / 2, flags[index])
+        clinical, fame, documents, alone, flags = self._columns
+        return Knowledge(True, clinical[i] / 2, fame[i] / 2, documents[i] / 2, alone[i] / 2, flags[i])
+
+    def texts_where(self, chosen: NDArray[np.bool_]) -> frozenset[str]:
+        return frozenset([self.lexicon.texts[index] for index in np.flatnonzero(chosen).tolist()])
+
+    @cached_property
+    def chart_compounds(self) -> list[str]:
+        """The chart vocabulary, with spaces between the words of each entry."""
+        indices = np.flatnonzero(self.arrays["flags"] & CHART).tolist()
+        return [" ".join(self.lexicon.words(index)) for index in indices]
 
 
 @cache
 def load_background() -> Background:
-    return Background()
+    with np.load(PATH, allow_pickle=False) as stored:
+        return Background(dict(stored))

@@ -101,7 +101,7 @@ class Clipping:
 
     @classmethod
     def fit(cls, pairs: Iterable[tuple[str, Words, float]]) -> Self:
-        """Learn from weighted pairs of a short form and its long form's words, by two rounds of Viterbi EM."""
+        """Learn from weighted pairs of a short form and its long form's words, by Viterbi EM."""
         pairs = list(pairs)
         model = cls({"shapes": {}, "habits": {}, "kept": {}})
         for _ in range(2):

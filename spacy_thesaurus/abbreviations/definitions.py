@@ -24,7 +24,8 @@ _MARKER = "(?:以下|以後|略称|略語|略して|通称)[はを]?[ 、,:]{0,2
 _CALLED = "(?: ?と(?:略す?|略記|略称|称す|表記|記載|記す|呼ぶ|呼称|いう|言う)?(?:する|る|します)?。?)?"
 _BRACKETS = re.compile(r"[(〈《<\[〔【]([^()〈〉《》<>\[\]〔〕【】\n\r\t]{2,100})[)〉》>\]〕】]")
 _SHORT_INSIDE = re.compile(
-    rf" ?(?:(?P<english>{_ENGLISH})[,;:、] ?)?(?P<marker>{_MARKER})?[「『\"“]?(?P<short>{_LATIN}|{_JAPANESE})[」』\"”]?"
+    rf" ?(?:(?P<english>{_ENGLISH})[,;:、] ?)?(?P<marker>{_MARKER})?"
+    rf"[「『\"“]?(?P<short>{_LATIN}|{_JAPANESE})[」』\"”]?"
     rf"(?:{_CALLED}|[,;:] ?(?P<after>{_ENGLISH})) ?"
 ).fullmatch
 _LONG_INSIDE = re.compile(
@@ -161,7 +162,7 @@ def _spells_out(short: str, long: str) -> bool:
 def outweighs(definition: Definition, listed: Iterable[str]) -> bool:
     """Return whether a definition stands, given the long forms that lists have for its short form.
 
-    `間質性肺炎(NSIP)` gives a kind of the term, and `ASO(壊死)` a finding: the letters are known to mean more.
+    `間質性肺炎(NSIP)` gives a kind of the term, and `ASO(壊死)` a finding: lists know the letters better.
     """
     short, long = definition.short, definition.long
     likeness = {other: SequenceMatcher(None, long, other).ratio() for other in listed}

@@ -18,11 +18,11 @@ from .context import Note
 from .definitions import Definition, find_definitions, outweighs
 from .entries import Entry, Expansion, entry, shares
 from .generation import Chooser, Generator
-from .latin import looks_abbreviated
+from .latin import is_numeral, looks_abbreviated
 from .lattice import Lattice
 from .lists import ONE_TOKEN, AbbreviationList, FormFinder, stands_alone
 from .senses import FEATURES, Senses
-from .spotting import Spotter
+from .spotting import Span, Spotter
 from .weights import Weights, load_weights
 
 # These are policy, not fitted. A source that outranks another leaves it this share of the probability.
@@ -106,11 +106,12 @@ class Expander:
 
     def find(self, analyses: Sequence[Analysis]) -> list[list[Abbreviation]]:
         """Return each text's abbreviations, in order and without overlaps."""
-        return [self._find(Note(analysis)) for analysis in analyses]
+        spotted = self._fitted.spotter.spans(analyses)
+        return [self._find(Note(analysis), spans) for analysis, spans in zip(analyses, spotted, strict=True)]
 
     def find_in_terms(self, texts: Sequence[str]) -> list[list[Abbreviation]]:
         """Return the same for bare normalised terms."""
-        return [self._find(Note(analyse(text))) for text in texts]
+        return self.find([analyse(text) for text in texts])
 
     def expand(self, short: str, context: str = "") -> Entry:
         """Return the entry of a form that the caller takes for an abbreviation, in a sentence or alone."""
@@ -124,7 +125,7 @@ class Expander:
         doubted = short in self._rejected or (generated and self._fitted.spotter.is_ordinary(short))
         return entry(expansions, self._top, doubted=doubted)
 
-    def _find(self, note: Note) -> list[Abbreviation]:
+    def _find(self, note: Note, spotted: list[Span]) -> list[Abbreviation]:
         analysis, text, defined = note.analysis, note.text, self._defined(note)
         spans = [*self._latin_spans(analysis, defined), *self._listed_forms.spans(analysis)]
         spans += [
@@ -136,7 +137,7 @@ class Expander:
             if not ONE_TOKEN(short)
             for at in _occurrences(analysis, short)
         ]
-        spans += self._fitted.spotter.spans(analysis)
+        spans += spotted
         found, done = [], 0
         for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
             if start >= done:
@@ -159,6 +160,8 @@ class Expander:
             form = text[start:end]
             if form in defined:
                 yield start, end
+            elif form[:1] in "IV" and is_numeral(text, start, end):
+                continue
             elif len(form) == 1:
                 known = self._known(form)
                 if known and (known.user or (known.others and known.others.signalled(text, start, end))):
@@ -168,7 +171,7 @@ class Expander:
                     yield start + first, start + last
 
     def _latin_parts(self, form: str) -> list[tuple[int, int]]:
-        """Return the abbreviations in a Latin token: all of it, all but its value, or each side of a hyphen."""
+        """Return the abbreviations in a Latin token: all of it, all but its value, or each hyphened part."""
         if self._known(form):
             return [(0, len(form))]
         if (numbered := _NUMBERED(form)) and self._known(numbered[1]):

@@ -10,7 +10,7 @@ from ..analysis import spell
 from ..counts import CountStore
 from ..fit import Arrays
 from ..thesaurus import Thesaurus
-from .background import load_background
+from .background import Background, load_background
 from .graph import Ids, PairGraph
 from .lexicon import ENTRY, pack_entries
 from .validator import fit_validator
@@ -24,22 +24,24 @@ _BORROWED_PRIOR = 0.5
 
 def fit_expansion(thesaurus: Thesaurus, counts: CountStore, previous: Arrays | None) -> Arrays:
     """Return the arrays that an `Expander` needs. They depend on the thesaurus and the counts alone."""
-    return fit_compounds(dict(counts.scan("n")), term_compounds(thesaurus))
+    return fit_compounds(dict(counts.scan("n")), term_compounds(thesaurus), load_background())
 
 
 def term_compounds(thesaurus: Thesaurus) -> set[str]:
     return {" ".join(spell(term.text).words) for term in thesaurus.terms if ENTRY(term.text)}
 
 
-def fit_compounds(counted: dict[str, int], terms: set[str]) -> Arrays:
+def fit_compounds(counted: dict[str, int], terms: set[str], background: Background) -> Arrays:
     """Return those arrays from counted compounds and thesaurus terms, with spaces between their words."""
+    vouched = dict.fromkeys(sorted(terms.union(background.chart_compounds)), 1)
     whole = {
         compound: n
-        for compound, n in chain(dict.fromkeys(sorted(terms), 1).items(), counted.items())
+        for compound, n in chain(vouched.items(), counted.items())
         if compound.count(" ") < _MAX_WORDS and ENTRY(compound.replace(" ", ""))
     }
-    whole = dict(sorted(nlargest(MAX_COMPOUNDS, whole.items(), key=lambda item: (item[0] in terms, item[1]))))
-    background = load_background()
+    whole = dict(
+        sorted(nlargest(MAX_COMPOUNDS, whole.items(), key=lambda item: (item[0] in vouched, item[1])))
+    )
     borrowed = np.flatnonzero((background.lexicon.sizes == 1) & (background.prior >= _BORROWED_PRIOR))
     tokens = " ".join(whole).split()
     words = sorted({*tokens, *[background.lexicon.texts[i] for i in borrowed.tolist()]})

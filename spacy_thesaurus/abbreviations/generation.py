@@ -35,12 +35,12 @@ class Generator:
 
     def __init__(self, lattice: Lattice, weights: Weights, *, synonyms: bool = True) -> None:
         self.lattice, self._synonyms = lattice, synonyms
-        self._clipping = Clipping(weights["clipping"])
+        self.clipping = Clipping(weights["clipping"])
         self._cheap, self._full = (np.array([*weights[stage].values()]) for stage in ("shortlist", "ranking"))
         self.ranked = lru_cache(maxsize=1 << 12)(self._rank)
 
     def shortlist(self, short: str) -> Shortlist:
-        cheap = cheap_features(short, self.lattice.candidates(short), self.lattice, self._clipping)
+        cheap = cheap_features(short, self.lattice.candidates(short), self.lattice, self.clipping)
         return shortlist(short, cheap, self._cheap, self.lattice, synonyms=self._synonyms)
 
     def _rank(self, short: str) -> Ranked:

@@ -7,15 +7,12 @@ from collections.abc import Iterable
 from ..analysis import spell
 from .lexicon import is_katakana
 
-_SOUNDS = {
-    kana: letters
-    for row, letters in {
-        "ア": "AUE", "イ": "IEY", "ウ": "UWV", "エ": "EAXNMLS", "オ": "OA", "カキクケコ": "CKQ", "ガギグゲゴ": "G",
-        "サシスセソ": "SCT", "ザジズゼゾ": "ZJDG", "タチツテト": "TC", "ダデド": "D", "ナニヌネノン": "N", "ハヒヘホ": "HP",
-        "フ": "FPH", "バビブベボヴ": "BV", "パピプペポ": "P", "マミムメモ": "M", "ヤユヨ": "YU", "ラリルレロ": "RL", "ワ": "WV",
-    }.items()
-    for kana in row
-}  # fmt: skip
+_ROWS = (
+    "ア:AUE イ:IEY ウ:UWV エ:EAXNMLS オ:OA カキクケコ:CKQ ガギグゲゴ:G サシスセソ:SCT ザジズゼゾ:ZJDG "
+    "タチツテト:TC ダデド:D ナニヌネノン:N ハヒヘホ:HP フ:FPH バビブベボヴ:BV パピプペポ:P マミムメモ:M "
+    "ヤユヨ:YU ラリルレロ:RL ワ:WV"
+)
+_SOUNDS = {kana: letters for row, letters in re.findall(r"(\S+):(\S+)", _ROWS) for kana in row}
 _LETTERS = re.compile("^[a-z]|[A-Z]").findall
 
 
@@ -24,7 +21,7 @@ def _letters(short: str) -> list[str]:
 
 
 def support(short: str, long: str, initials: dict[str, str]) -> float:
-    """Return the share of the capitals that the words can give. A word of unknown initial may give any one."""
+    """Return the share of the capitals that the words can give. An unknown word may give any one."""
     given, unknown = set(), 0
     for word in spell(long).words:
         given.update(word.upper(), initials.get(word, ""), *[_SOUNDS.get(kana, "") for kana in word])

@@ -1,18 +1,24 @@
 """Which Latin words are abbreviations by their shape, and which are units, stages or plain English."""
 
 import re
+from pathlib import Path
 
-_ENGLISH = frozenset(
-    ["a", "about", "acid", "add", "after", "age", "ago", "aid", "air", "all", "am", "an", "and", "angle", "ant", "any", "are", "arm", "art", "as", "at", "baby", "back", "bad", "bag", "bar", "base", "be", "bed", "best", "big", "bit", "body", "bone", "box", "boy", "but", "by", "call", "can", "cap", "car", "care", "case", "cast", "cat", "check", "class", "clear", "cold", "cool", "cup", "cut", "date", "day", "deep", "did", "die", "diet", "door", "dose", "down", "drip", "drop", "dry", "due", "dull", "ear", "early", "eat", "echo", "end", "eye", "face", "fair", "fall", "far", "fast", "fat", "feed", "few", "fine", "fit", "flap", "flat", "flow", "flu", "fog", "food", "foot", "for", "free", "from", "full", "gap", "gas", "get", "go", "goal", "good", "grade", "gum", "had", "half", "ham", "hand", "hard", "has", "he", "head", "heart", "help", "high", "him", "hip", "his", "hit", "hold", "home", "hot", "how", "ice", "if", "ill", "in", "into", "is", "it", "its", "job", "just", "key", "lab", "late", "lead", "leak", "left", "leg", "lens", "let", "level", "life", "light", "line", "lip", "list", "load", "lock", "long", "look", "loss", "low", "lung", "main", "man", "map", "mask", "mass", "max", "may", "me", "mean", "men", "mild", "mind", "mix", "mode", "more", "most", "much", "my", "near", "neck", "need", "net", "new", "next", "night", "no", "nod", "none", "not", "note", "now", "of", "off", "oil", "ok", "old", "on", "once", "one", "only", "open", "or", "oral", "our", "out", "over", "pack", "pad", "pain", "part", "pass", "past", "peak", "pen", "per", "pin", "plan", "plus", "poor", "port", "post", "pre", "pull", "pump", "pure", "push", "put", "rate", "raw", "red", "rest", "rib", "right", "ring", "risk", "room", "round", "run", "sad", "safe", "salt", "same", "scale", "score", "see", "set", "sex", "sharp", "she", "shift", "shock", "shot", "side", "sign", "sit", "size", "skin", "slow", "so", "soft", "solid", "some", "spot", "stage", "stand", "star", "start", "stay", "step", "stop", "sub", "sum", "take", "tap", "tape", "team", "tear", "ten", "test", "than", "that", "the", "then", "this", "time", "tip", "to", "toe", "too", "top", "total", "trap", "try", "tube", "two", "type", "up", "us", "use", "very", "via", "walk", "wall", "warm", "was", "wash", "wave", "way", "we", "weak", "web", "week", "well", "were", "wet", "when", "who", "why", "wide", "will", "win", "with", "work", "year", "yes", "you", "zero", "zone"]
-)
+_ENGLISH = frozenset(Path(__file__).with_name("english.txt").read_text("utf-8").split())
 _UNIT = re.compile(
-    r"[mμunpkdc]?(?:g|[lL]|m|mol|Eq|Osm|IU|U|Gy|Sv|Bq|Pa|V|W|Hz|s|sec|cal)[23]?|(?i:[cm]m(?:Hg|H2O)|mEq|kcal|bpm|torr|ml|dl)"
-    r"|cc|min|hr?s?|dB|Fr|fl|ppm|rpm"
+    r"[mμunpkdc]?(?:g|[lL]|m|mol|Eq|Osm|IU|U|Gy|Sv|Bq|Pa|V|W|Hz|s|sec|cal)[23]?"
+    r"|(?i:[cm]m(?:Hg|H2O)|mEq|kcal|bpm|torr|ml|dl)"
+    r"|cc|min|hr?s?|dB|Fr|fl|pp[mb]|rpm|atm|lb|[kKM]Hz"
 ).fullmatch
+# Scanned notes have O for 0, and l for 1.
+_QUANTITY = re.compile("[0-9Ol]+(?=[a-zμ])(.+)").fullmatch
 _NUMERAL_OR_STAGE = re.compile(
-    r"(?:X{0,2}(?:I[VX]|V?I{1,3}|V)|XX?)(?:[a-cA-C][12]?)?|(?:y?[cp])?(?:T(?:[0-4][a-d]?|is|X)|[NM][0-3][a-c]?)(?:[NM][0-3Xx]?[a-c]?)*"
+    r"(?:X{0,2}(?:I[VX]|V?I{1,3}|V)|XX?)(?:[a-cA-C][12]?)?"
+    r"|(?:y?[cp])?(?:T(?:[0-4][a-d]?|is|X)|[NM][0-3][a-c]?)(?:[NM][0-3Xx]?[a-c]?)*"
     r"|(?:y?[cp])[TNM]|E[1-4]V.{0,4}"
 ).fullmatch
+_ROMAN = re.compile("(?:I[VX]|VI{0,3}|I{1,3})[a-cA-C]?").fullmatch
+_GRADED = re.compile(" ?(?:[度期型群級音]|因子|誘導)").match
+_GRADE = re.compile("(?i:stage|grade|class|type|nyha|ステージ|グレード|クラス|分類|第) ?$").search
 _ACRONYM = re.compile(
     r"(?=(?:.*[A-ZΑ-ω]){2})(?!.*[a-z]{4})(?![A-Z]{9}).{2,14}|(?:[A-Za-z]\.){1,3}[A-Za-z]\.?"
 ).fullmatch
@@ -21,14 +27,19 @@ _CONTRACTION = re.compile(r"[A-Z][a-z]{1,2}|[A-Za-z][b-df-hj-np-tv-xz]{1,4}|[A-Z
 
 def is_plain(form: str) -> bool:
     """Return whether this is a unit, numeral, stage or English word, unless a list spells it just so."""
-    return bool(_UNIT(form) or _NUMERAL_OR_STAGE(form)) or _ENGLISH.issuperset(
-        re.split("[-/&]", form.lower())
-    )
+    unit = quantity[1] if (quantity := _QUANTITY(form)) else form
+    english = _ENGLISH.issuperset(re.split("[-/&]", form.lower()))
+    return english or bool(_UNIT(form) or _UNIT(unit) or _NUMERAL_OR_STAGE(form))
 
 
 def looks_abbreviated(form: str) -> bool:
     """Return whether a Latin form that no list holds is an abbreviation: `TPL`, `Vte`, `wk`, `N/C`."""
     return bool(_ACRONYM(form) or _CONTRACTION(form)) and not is_plain(form)
+
+
+def is_numeral(text: str, start: int, end: int) -> bool:
+    """Return whether a form is a Roman numeral here, as in `IV度`, whatever a list says."""
+    return bool(_ROMAN(text, start, end) and (_GRADED(text, end) or _GRADE(text, max(0, start - 8), start)))
 
 
 def reads_as_word(form: str) -> bool:

@@ -39,27 +39,25 @@ class Lattice:
         self.begins, self.ends = (np.log1p(np.append(words[role], 0)) for role in ("begins", "ends"))
         self._word_prior = 0.5 * np.log1p(words["counts"]) + 0.6 * words["clinical"]
         facts = self.compound_facts
-        self._compound_prior = (
+        compound_prior = (
             0.3 * np.log1p(facts["whole"])
             + 0.3 * np.log1p(facts["total"])
             + 1.5 * facts["is_term"]
             + 0.6 * facts["clinical"]
         ).astype(np.float32)
+        self._attested = (self.compounds, compound_prior), (background.lexicon, background.prior)
         self._words_for = lru_cache(maxsize=1 << 12)(self._find_words)
 
-    def candidates(self, short: str, *, composed: bool = True) -> dict[str, Words]:
+    def candidates(self, short: str) -> dict[str, Words]:
         """Return candidate long forms, each with its words."""
         if not 0 < len(short) <= MAX_SHORT or "\n" in short:
             return {}
         found: dict[str, Words] = {}
-        for lexicon, prior in (
-            (self.compounds, self._compound_prior),
-            (self.background.lexicon, self.background.prior),
-        ):
+        for lexicon, prior in self._attested:
             for index in lexicon.covering(short, prior, _ATTESTED)[0].tolist():
                 if lexicon.texts[index] not in found:
                     found[lexicon.texts[index]] = lexicon.words(index)
-        for path in self._composed(short) if composed else ():
+        for path in self._composed(short):
             words = tuple([self.words.texts[id] for id in path])
             found.setdefault("".join(words), words)
         found.pop(short, None)
@@ -70,7 +68,7 @@ class Lattice:
         return ids.astype(np.int64), scores.astype(float) - _NEW_WORD
 
     def _composed(self, short: str) -> list[tuple[int, ...]]:
-        """Return the best sequences of two or more words that each give a piece, or at most one gives none."""
+        """Return the best sequences of two or more words, each giving a piece or following one that does."""
         # Loanwords are clipped to two characters or more, and never before a small kana or a long mark.
         cuts = [
             i

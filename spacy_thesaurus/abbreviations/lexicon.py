@@ -1,7 +1,7 @@
 """A sorted set of words and compounds, indexed to find those that cover a short form's characters."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +16,7 @@ ENTRY = re.compile("(?=.*[ぁ-鿿])[A-Za-zぁ-ゖァ-ヺー一-鿿々]{1,20}").f
 _SPACE, _NEWLINE = ord(" "), ord("\n")
 
 # Rough log odds against a cover, which only decide what is worth aligning properly. They are set by hand,
-# and judged by the share of answers among the candidates (`python benchmarks/abbreviations/measure.py clipped`).
+# and judged by the top-5 figures of `python benchmarks/abbreviations/measure.py clipped`.
 _INSIDE_WORD, _LATE_START, _SILENT_WORD, _CHARACTER = 1.5, 1.0, 1.3, 0.1
 
 
@@ -51,6 +51,11 @@ class Lexicon:
         """Return the entry's index, or -1."""
         index = bisect_left(self.texts, text)
         return index if index < len(self.texts) and self.texts[index] == text else -1
+
+    def begins_another(self, text: str) -> bool:
+        """Return whether a longer entry starts with this text."""
+        index = bisect_right(self.texts, text)
+        return index < len(self.texts) and self.texts[index].startswith(text)
 
     def words(self, index: int) -> Words:
         text = self.texts[index]
@@ -90,6 +95,8 @@ class Lexicon:
             at = later.take(later.searchsorted(path[-1], "right"), mode="clip")
             inside = ((at > path[-1]) & (at < ends)).nonzero()[0]
             ends, entries, path = ends[inside], entries[inside], [step[inside] for step in (*path, at)]
+            if not len(entries):
+                return entries, prior[:0]
         steps = np.array(path)
         inner = ~self._word_starts[steps]
         inner[1:] &= steps[1:] != steps[:-1] + 1

@@ -8,60 +8,27 @@ import numpy as np
 
 from ..analysis.sudachi import dictionary
 from ..vectors import load_vectors
-from .background import COMMON, NAMED, TERM
+from .background import CHART, COMMON, NAMED, TERM
 from .clipping import Alignment, Clipping
-from .graph import Floats, padded
+from .graph import Floats
 from .lattice import Lattice
 from .lexicon import Words, is_katakana
-from .validator import validity
+from .validator import compound_features, validity
 
 #: The most candidates that a form is given.
 SHORTLIST = 10
 
 CHEAP = (
-    *(
-        "shape",
-        "habit",
-        "kept",
-        "silent first",
-        "silent middle",
-        "silent last",
-        "one word",
-        "added characters",
-    ),
-    *("added one", "initials", "kana head", "kanji head", "swallows", "swallows share", "swallows settled"),
-    *(
-        "short word",
-        "counted",
-        "counted whole",
-        "log total",
-        "log whole",
-        "term",
-        "in word set",
-        "fame",
-        "documents",
-    ),
-    *(
-        "common",
-        "named",
-        "settled term",
-        "clinical",
-        "least clinical word",
-        "rarest word",
-        "loose start",
-        "loose end",
-    ),
-    *("composed", "weakest link", "links missing", "link odds", "composed clinical", "composed words"),
-    *("begins", "ends", "composed begins", "composed ends", "composed kana", "composed silent", "repeats"),
+    *("shape", "habit", "kept", "silent first", "silent middle", "silent last", "one word"),
+    *("added characters", "added one", "initials", "kana head", "kanji head", "swallows", "swallows share"),
+    *("swallows settled", "short word", "counted", "counted whole", "log total", "log whole", "term"),
+    *("in word set", "fame", "documents", "common", "named", "settled term", "charted", "vouched"),
+    *("clinical", "least clinical word", "rarest word", "loose start", "loose end", "composed"),
+    *("weakest link", "links missing", "link odds", "composed clinical", "composed words", "begins", "ends"),
+    *("composed begins", "composed ends", "composed kana", "composed silent", "repeats"),
 )
 DEAR = (
-    "invalid",
-    "validity",
-    "topic of words",
-    "synonym",
-    "vector cosine",
-    "same vector",
-    "coherence",
+    *("invalid", "validity", "topic of words", "synonym", "vector cosine", "same vector", "coherence"),
     "composed coherence",
 )
 # Affixes that cannot end or begin a long form.
@@ -74,7 +41,7 @@ _LOOSE_ENDS, _LOOSE_STARTS = (
 class Candidate(NamedTuple):
     text: str
     words: Words
-    #: Whether it holds the short form unclipped, like `抗生剤投与`, which is the form in use and not its long form.
+    #: Whether it holds the short form unclipped, like `抗生剤投与`: the form in use, not its long form.
     swallows: bool
     #: Its distance from the validator's plane, or None for a single word.
     validity: float | None = None
@@ -86,7 +53,8 @@ class Shortlist(NamedTuple):
     features: Floats
 
 
-def _clipping_features(short: str, text: str, words: Words, alignment: Alignment) -> list[float]:
+def clipping_features(short: str, text: str, words: Words, alignment: Alignment) -> list[float]:
+    """Return the first twelve `CHEAP` features."""
     pieces = alignment.pieces
     given = [i for i, piece in enumerate(pieces) if piece]
     head = text.startswith(short)
@@ -101,7 +69,7 @@ def _clipping_features(short: str, text: str, words: Words, alignment: Alignment
         math.log(len(text) - len(short)),
         len(text) - len(short) == 1,
         len(words) > 1
-        and all([piece and word.startswith(piece) for piece, word in zip(pieces, words, strict=True)]),
+        and all(piece and word.startswith(piece) for piece, word in zip(pieces, words, strict=True)),
         head and is_katakana(short[-1]),
         head and not is_katakana(short[-1]),
     ]
@@ -130,7 +98,7 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
             if index >= 0
             else (0, 0, False)
         )
-        swallows = short in text and all([p in ("", w) for p, w in zip(alignment.pieces, words, strict=True)])
+        swallows = short in text and all(p in ("", w) for p, w in zip(alignment.pieces, words, strict=True))
         composed = not (total or known.known)
         odds = [word_odds[word] for word in words]
         clinical = known.clinical if known.known else sum(odds) / len(odds)
@@ -138,15 +106,13 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
         candidates.append(Candidate(text, words, swallows))
         rows.append(
             [
-                *_clipping_features(short, text, words, alignment),
+                *clipping_features(short, text, words, alignment),
                 swallows,
                 swallows and math.log((total + 1) / (own + 1)),
                 swallows and bool(term or known.flags),
                 any(
-                    [
-                        len(w) > 1 and p == w and not about(w).flags
-                        for p, w in zip(alignment.pieces, words, strict=True)
-                    ]
+                    len(w) > 1 and p == w and not about(w).flags
+                    for p, w in zip(alignment.pieces, words, strict=True)
                 ),
                 total > 0,
                 whole > 0,
@@ -159,6 +125,8 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
                 known.flags & COMMON > 0,
                 known.flags & NAMED > 0,
                 known.flags & TERM > 0,
+                known.flags & CHART > 0,
+                bool(term or known.flags & (TERM | CHART)),
                 clinical,
                 min(odds),
                 math.log1p(min([word_counts[word] for word in words])),
@@ -198,12 +166,10 @@ def shortlist(
     candidates = [cheap.candidates[i] for i in best.tolist()]
     dear = np.zeros((len(candidates), len(DEAR)))
     if compounds := [i for i, candidate in enumerate(candidates) if len(candidate.words) > 1]:
-        ids = padded(
-            [[lattice.words.find(w) % lattice.graph.size for w in candidates[i].words] for i in compounds]
-        )
+        ids = [[lattice.words.find(w) % lattice.graph.size for w in candidates[i].words] for i in compounds]
         # The word set vouches for its compounds as a thesaurus does for its terms: as one occurrence.
         vouched = cheap.features[best[compounds], CHEAP.index("in word set")].astype(np.int64)
-        features = lattice.graph.features(ids, own=-vouched)
+        features = compound_features(lattice.graph, ids, own=-vouched)
         distances = validity(lattice.plane, features).round(4)
         dear[compounds, :3] = np.array([distances < 0, np.tanh(distances / 3), features[:, -1]]).T
         for i, distance in zip(compounds, distances.tolist(), strict=True):

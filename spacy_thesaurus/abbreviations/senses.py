@@ -32,7 +32,7 @@ def _whole_word(cue: str) -> re.Pattern[str]:
 
 
 class Cues:
-    """One sense's cues: `#` for a number after the form, `肺~` and `~拮抗` for its neighbours, or any word."""
+    """One sense's cues: `#` for a number after the form, `肺~` and `~拮抗` for its neighbours, or a word."""
 
     def __init__(self, sense: Sense) -> None:
         self.long = sense.long
@@ -59,12 +59,8 @@ class Cues:
         )
 
     def topic(self) -> Floats:
-        own, cued = (
-            load_background().topic(
-                [word for text in texts for word in dict.fromkeys((text, *spell(text).words))]
-            )
-            for texts in ([self.long], self.words)
-        )
+        topic = load_background().topic
+        own, cued = topic(dict.fromkeys((self.long, *spell(self.long).words))), topic(self.words)
         both = own + cued
         return both / (math.sqrt((both**2).sum()) or 1.0)
 

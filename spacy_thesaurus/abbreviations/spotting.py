@@ -1,45 +1,52 @@
 """Finds clipped forms that no list holds, across token boundaries.
 
-A gate judges every stretch of a run of kanji and katakana by the bundled word set, and turns most away. Only
-the rest are expanded, and judged again with their best long form. Neither asks how often the model's own
-notes hold the form, since a ward's favourite abbreviation is as frequent as any word.
+The word set marks the commonest. Three small networks judge every other stretch of a run, on ever dearer
+evidence: the gate sees the form alone, the screen also the best word that covers it, and the judge its best
+long form from the whole lattice.
 """
 
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 
-from ..analysis import Analysis, spell
-from ..analysis.sudachi import dictionary
-from .background import CLIPPED, COMMON, NAMED, TERM, load_background
-from .generation import Generator, Ranked
+from ..analysis import Analysis
+from .background import CHART, CLIPPED, COMMON, TERM
+from .generation import Generator
 from .graph import Floats
-from .lexicon import is_katakana
-from .ranking import CHEAP, DEAR
+from .lexicon import Words, is_katakana
+from .ranking import CHEAP, DEAR, clipping_features
+from .stretches import RUN, Features, Stretch, Stretches
 from .weights import Weights
 
-RUN = re.compile("[ァ-ヺ一-鿿][ァ-ヺー一-鿿々]{1,39}")
-_MAX_FORM, _MAX_UNITS = 7, 3
+Span = tuple[int, int]
+
 _OF_LONG_FORM = [
     (*CHEAP, *DEAR).index(name)
     for name in (
         *("shape", "habit", "silent first", "silent middle", "silent last", "added characters", "added one"),
-        *("initials", "kana head", "swallows", "settled term", "common", "documents", "clinical", "composed"),
-        *("synonym", "vector cosine", "same vector"),
+        *(
+            "initials",
+            "kana head",
+            "kanji head",
+            "swallows",
+            "settled term",
+            "charted",
+            "common",
+            "documents",
+        ),
+        *("clinical", "composed", "synonym", "vector cosine", "same vector"),
     )
 ]
+_MAX_CACHED = 1 << 17
 _HONORIFIC = re.compile("さん|さま|様|氏|ちゃん|くん|君|先生|医師|Dr|Ns").search
-
-
-class Stretch(NamedTuple):
-    start: int
-    end: int
-    features: list[float]
+# After katakana: a dosage form, which follows a product's full name, and a long mark that is mistyped.
+_NOT_CLIPPED = re.compile("錠|カプセル|配合|OD|DS|顆粒|細粒|点眼|[-‐−―—一]").match
+_CONTINUED = re.compile(r"\s{1,2}([ァ-ー一-鿿]{1,8})").match
 
 
 class Network:
@@ -52,158 +59,143 @@ class Network:
         self.threshold: float = weights["threshold"]
         self._offset: float = weights["offset"]
 
-    def odds(self, features: list[list[float]]) -> Floats:
+    def odds(self, features: Sequence[Features]) -> Floats:
+        rows = np.array(features, float).reshape(len(features), len(self._hidden))
         # einsum keeps clear of BLAS, whose sums may depend on its threads and on the batch.
-        hidden = np.einsum("nf,fh->nh", np.array(features, float), self._hidden) + self._bias
+        hidden = np.einsum("nf,fh->nh", rows, self._hidden) + self._bias
         return np.asarray(np.einsum("nh,h->n", np.maximum(hidden, 0), self._output) + self._offset)
 
-
-@cache
-def _affixes() -> Floats:
-    return np.log1p(load_background().lexicon.affix_counts())
-
-
-@lru_cache(maxsize=1 << 15)
-def _unit_features(unit: str) -> tuple[float, ...]:
-    known = load_background().about(unit)
-    begins, follows = _affixes()[:, ord(unit)].tolist() if len(unit) == 1 else (0, 0)
-    kana = is_katakana(unit[0])
-    return (
-        *(len(unit) == 1, kana, begins, follows, known.documents, known.fame, known.clinical),
-        *(known.flags & TERM > 0, known.flags & CLIPPED > 0, kana and known.documents),
-    )
+    def passes(self, features: Sequence[Features]) -> list[bool]:
+        passed: list[bool] = (self.odds(features) >= self.threshold).tolist()
+        return passed
 
 
-@lru_cache(maxsize=1 << 15)
-def _form_features(units: tuple[str, ...]) -> tuple[float, ...]:
-    form = "".join(units)
-    known = load_background().about(form)
-    tags = [entry.part_of_speech() for entry in dictionary().lookup(form)]
-    kana = sum(map(is_katakana, form))
-    several = len(units) > 1
-    return (
-        *(
-            len(form) == 2,
-            len(form) == 3,
-            len(form),
-            several,
-            len(units) == 3,
-            kana == len(form),
-            0 < kana < len(form),
-        ),
-        *(known.known, known.fame, known.fame > 0, known.documents, known.clinical),
-        *[known.flags & flag > 0 for flag in (COMMON, NAMED, TERM, CLIPPED)],
-        *(
-            bool(tags),
-            any([tag[2] == "サ変可能" for tag in tags]),
-            any([tag[2] in ("人名", "地名") for tag in tags]),
-        ),
-        *(any([tag[0] != "名詞" for tag in tags]), form[-1] in "ーン"),
-        *[value * several for unit in (units[0], units[-1]) for value in _unit_features(unit)],
-    )
+class Evidence:
+    """What the screen and the judge know of a form's long forms."""
 
+    def __init__(self, generator: Generator) -> None:
+        self._generator, self._background = generator, generator.lattice.background
+        self.of_cover = lru_cache(maxsize=1 << 13)(self._of_cover)
 
-def _units(run: str) -> list[str]:
-    """Return a run's words, with neighbouring katakana as one, since Sudachi shreds what it does not know."""
-    units: list[str] = []
-    for word in spell(run).words:
-        if units and is_katakana(word[0]) and is_katakana(units[-1][-1]):
-            units[-1] += word
-        else:
-            units.append(word)
-    return units
+    def _of_cover(self, form: str) -> Features:
+        """Return the features of the word set's likeliest long form, which is far quicker to find."""
+        background, lexicon = self._background, self._background.lexicon
+        entries, scores = lexicon.covering(form, background.prior, 2)
+        for index, score in zip(entries.tolist(), scores.tolist(), strict=True):
+            text, words = lexicon.texts[index], lexicon.words(index)
+            if text != form and (alignment := self._generator.clipping.align(form, words)):
+                known = background.about(text)
+                return (
+                    *(1, score, form in text, known.documents, known.alone),
+                    *(known.flags & (TERM | CHART) > 0, known.flags & COMMON > 0),
+                    *clipping_features(form, text, words, alignment),
+                )
+        return (0.0,) * 19
 
-
-def _side_features(neighbour: str, joined: str) -> tuple[float, ...]:
-    """Return how strongly the word beside a stretch holds on to its edge."""
-    if not neighbour:
-        return (0.0,) * 7
-    known, unit = load_background().about(joined), _unit_features(neighbour)
-    return (1, known.known, known.documents, unit[0], unit[2], unit[3], unit[4])
-
-
-def stretches(run: str) -> list[Stretch]:
-    """Return the parts of a run that could be clipped forms: a word, or words with a stub among them."""
-    about = load_background().about
-    units = ["", *_units(run), ""]
-    found, start = [], 0
-    for first in range(1, len(units) - 1):
-        end, stub = start, False
-        for last in range(first, min(first + _MAX_UNITS, len(units) - 1)):
-            unit = units[last]
-            end += len(unit)
-            stub = stub or len(unit) == 1 or (len(unit) <= 4 and is_katakana(unit[0]))
-            if 2 <= end - start <= _MAX_FORM and (stub or first == last) and not _is_everyday(run[start:end]):
-                before, after = units[first - 1], units[last + 1]
-                features = [
-                    *_form_features(tuple(units[first : last + 1])),
-                    *_side_features(before, before + units[first]),
-                    *_side_features(after, unit + after),
-                    end - start < len(run) and about(run).flags > 0,
-                ]
-                found.append(Stretch(start, end, features))
-        start += len(units[first])
-    return found
-
-
-@lru_cache(maxsize=1 << 15)
-def _is_everyday(form: str) -> bool:
-    """Return whether this is a dictionary word that medical prose uses freely, and no synonym marks as short."""
-    known = load_background().about(form)
-    return known.flags & (COMMON | CLIPPED) == COMMON and known.documents >= math.log(30)
-
-
-def long_form_features(ranked: Ranked) -> list[float]:
-    best = ranked.scores[0]
-    lead = best - ranked.scores[1] if len(ranked.scores) > 1 else 5
-    return [math.tanh(best / 5), min(lead, 5), *ranked.features[0, _OF_LONG_FORM].tolist()]
+    def of_long_form(self, form: str) -> Features:
+        ranked = self._generator.ranked(form)
+        best, second = [*ranked.scores, -10.0, -10.0][:2]
+        features = ranked.features[0, _OF_LONG_FORM].tolist() if ranked.scores else [0.0] * len(_OF_LONG_FORM)
+        return (math.tanh(best / 8), min(best - second, 5), *features)
 
 
 class Spotter:
     def __init__(self, generator: Generator, weights: Weights) -> None:
-        self._generator = generator
-        self._gate, self._judge = Network(weights["gate"]), Network(weights["judge"])
-        self._runs: dict[str, list[tuple[int, int]]] = {}
+        self._generator, self._evidence = generator, Evidence(generator)
+        self._background = generator.lattice.background
+        self._gate, self._screen, self._judge = (
+            Network(weights[name]) for name in ("gate", "screen", "judge")
+        )
+        self._gated: dict[Words, bool] = {}
+        self._runs: dict[str, list[Span]] = {}
 
-    def _judged(self, run: str, stretch: Stretch) -> float:
-        ranked = self._generator.ranked(run[stretch.start : stretch.end])
-        return (
-            float(self._judge.odds([stretch.features + long_form_features(ranked)])[0])
-            if ranked.scores
-            else -math.inf
+    @cached_property
+    def _stretches(self) -> Stretches:
+        return Stretches(self._background)
+
+    def _judged(self, found: list[tuple[str, Stretch]]) -> list[tuple[str, Stretch]]:
+        """Return the stretches that pass all three networks, the likeliest first."""
+        stretches, evidence, gated = self._stretches, self._evidence, self._gated
+        forms = list({stretch.units: None for _, stretch in found if stretch.units not in gated})
+        gated.update(zip(forms, self._gate.passes([*map(stretches.form_features, forms)]), strict=True))
+        found = [(run, stretch) for run, stretch in found if gated[stretch.units]]
+        rows = [stretches.features(run, stretch) + evidence.of_cover(stretch.form) for run, stretch in found]
+        screened = list(compress(zip(found, rows, strict=True), self._screen.passes(rows)))
+        odds = self._judge.odds([row + evidence.of_long_form(stretch.form) for (_, stretch), row in screened])
+        order = np.argsort(-odds, kind="stable").tolist()
+        passed = [screened[index][0] for index in order if odds[index] >= self._judge.threshold]
+        return [(run, stretch) for run, stretch in passed if self._has_long_form(stretch.form)]
+
+    def _has_long_form(self, form: str) -> bool:
+        """Return False for an unknown name, and for a term that only begins a longer one: `ストーマ|ケア`."""
+        candidates, _, scores = self._generator.ranked(form)
+        is_term = self._background.about(form).flags & (TERM | CLIPPED) == TERM
+        return bool(scores) and scores[0] >= 0 and not (is_term and candidates[0].swallows)
+
+    def _spot(self, runs: Sequence[str]) -> dict[str, list[Span]]:
+        found = [(run, stretch) for run in runs for stretch in self._stretches.of(run)]
+        marked = [(run, stretch) for run, stretch in found if self._stretches.is_marked(stretch)]
+        spans: dict[str, list[Span]] = {run: [] for run in runs}
+        for run, stretch in self._judged(found) + sorted(marked, key=lambda item: len(item[1].form)):
+            if self._is_spelled_out(run, stretch):
+                continue
+            start, end = stretch.start, stretch.end
+            # A marked form takes the place of any that lie inside it.
+            apart = [(a, b) for a, b in spans[run] if end <= a or b <= start]
+            inside = [(a, b) for a, b in spans[run] if start <= a and b <= end]
+            if len(apart) + len(inside) * self._stretches.is_marked(stretch) == len(spans[run]):
+                spans[run] = [*apart, (start, end)]
+        return spans
+
+    def _is_spelled_out(self, run: str, stretch: Stretch) -> bool:
+        """Return whether the run goes on to give a long form that starts or ends so: `パーキンソン|病`."""
+        return stretch.form != run and any(
+            stretch.form in candidate.text and candidate.text in run
+            for candidate in self._generator.ranked(stretch.form).candidates[:2]
         )
 
-    def _spot(self, run: str) -> list[tuple[int, int]]:
-        if not (found := stretches(run)):
-            return []
-        gated = self._gate.odds([stretch.features for stretch in found]).tolist()
-        passed = [stretch for stretch, odds in zip(found, gated, strict=True) if odds >= self._gate.threshold]
-        spans: list[tuple[int, int]] = []
-        for odds, start, end in sorted(
-            [(self._judged(run, s), s.start, s.end) for s in passed], reverse=True
-        ):
-            if odds >= self._judge.threshold and all(end <= a or b <= start for a, b in spans):
-                spans.append((start, end))
-        return spans
+    def _read(self, runs: set[str]) -> dict[str, list[Span]]:
+        if len(self._runs) + len(self._gated) > 2 * _MAX_CACHED:
+            self._runs, self._gated = {}, {}
+        if new := [run for run in runs if run not in self._runs]:
+            self._runs |= self._spot(new)
+        return self._runs
 
     def is_ordinary(self, form: str) -> bool:
         """Return whether this is plainly a word in its own right."""
-        return load_background().is_settled(form) and (0, len(form)) not in self._spot(form)
+        return self._background.is_settled(form) and (
+            not RUN.fullmatch(form) or (0, len(form)) not in self._read({form})[form]
+        )
 
-    def spans(self, analysis: Analysis) -> Iterator[tuple[int, int]]:
-        """Yield the spans of clipped forms."""
-        text, runs = analysis.text, self._runs
-        if len(runs) > 1 << 17:
-            runs.clear()
-        for match in RUN.finditer(text):
-            if (spans := runs.get(run := match[0])) is None:
-                spans = runs[run] = self._spot(run)
-            for start, end in spans:
-                start, end = match.start() + start, match.start() + end
-                if _is_noun(analysis, start, end) and not _HONORIFIC(
-                    text, end, min(end + 5, match.end() + 3)
+    def spans(self, analyses: Sequence[Analysis]) -> list[list[Span]]:
+        """Return the spans of each text's clipped forms."""
+        runs = [set(RUN.findall(analysis.text)) for analysis in analyses]
+        spotted = self._read(set().union(*runs))
+        return [
+            list(self._in_text(analysis, spotted)) if any(map(spotted.get, own)) else []
+            for analysis, own in zip(analyses, runs, strict=True)
+        ]
+
+    def _in_text(self, analysis: Analysis, spotted: dict[str, list[Span]]) -> Iterator[Span]:
+        text = analysis.text
+        for run in RUN.finditer(text):
+            for start, end in spotted[run[0]]:
+                start, end = run.start() + start, run.start() + end
+                if (
+                    _is_noun(analysis, start, end)
+                    and not _HONORIFIC(text, end, min(end + 5, run.end() + 3))
+                    and not (is_katakana(text[end - 1]) and _NOT_CLIPPED(text, end))
+                    and not self._is_wrapped(text, start, end)
                 ):
                     yield start, end
+
+    def _is_wrapped(self, text: str, start: int, end: int) -> bool:
+        """Return whether the form is only the start of a word that goes on after a line break."""
+        rest = _CONTINUED(text, end)
+        return rest is not None and any(
+            self._background.about(text[start:end] + rest[1][:size]).flags
+            for size in range(1, len(rest[1]) + 1)
+        )
 
 
 def _is_noun(analysis: Analysis, start: int, end: int) -> bool:

@@ -1,6 +1,7 @@
 """Shinohara's validator: a linear SVM that tells compounds from word sequences, fitted without labels."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +15,7 @@ RECALL = 0.9
 # own occurrences are gone, and the SVM would learn to prefer words that were never seen together.
 _BACK_OFF = 0.5
 _FEWEST_EXAMPLES = 200
+_LEAST_EVIDENCE = 1e-3
 #: With too few compounds to fit, a compound is valid if any of its words were seen side by side.
 _UNFITTED = np.array([1.0, *[0.0] * 11, -0.5])
 
@@ -48,6 +50,20 @@ def fit_plane(positives: Floats, negatives: Floats) -> Floats:
     return plane / (float(np.sqrt((plane[:-1] ** 2).sum())) or 1.0)
 
 
+def compound_features(graph: PairGraph, compounds: Sequence[Sequence[int]], own: Ids) -> Floats:
+    """Return the twelve features of each compound, with `own` of its occurrences taken out.
+
+    Beyond three words they are the mean over its trigrams: words further apart are never counted as a pair,
+    so a long compound taken whole would look false.
+    """
+    windows = np.array([max(1, len(ids) - 2) for ids in compounds])
+    trigrams = [
+        ids[at : at + 3] for ids, n in zip(compounds, windows.tolist(), strict=True) for at in range(n)
+    ]
+    features = graph.features(padded(trigrams), np.repeat(own, windows))
+    return np.asarray(np.add.reduceat(features, np.cumsum(windows) - windows) / windows[:, None])
+
+
 def validity(plane: Floats, features: Floats) -> Floats:
     """Return signed distances from the plane. A compound at zero or above is valid."""
     return np.asarray((features * plane[:-1]).sum(1) + plane[-1])
@@ -68,13 +84,18 @@ def fit_validator(graph: PairGraph, ids: Ids, sizes: Ids, counts: Ids) -> Floats
         return _UNFITTED
     compounds = [ids[ends[i] - sizes[i] : ends[i]].tolist() for i in chosen]
     drawn = bigram_samples(graph, frequencies, [*sizes[chosen].tolist()] * 2, _BACK_OFF, random)
-    samples = padded(drawn)
     # A sample whose every link is attested is too often a real compound to stand for a false one.
-    links = graph.counts(samples[:, :-1].clip(min=0), samples[:, 1:].clip(min=0))[0]
-    samples = samples[((links == 0) & (samples[:, 1:] >= 0)).any(1)][:EXAMPLES]
+    rows = padded(drawn)
+    links = graph.counts(rows[:, :-1].clip(min=0), rows[:, 1:].clip(min=0))[0]
+    samples = list(compress(drawn, ((links == 0) & (rows[:, 1:] >= 0)).any(1)))[:EXAMPLES]
     if len(samples) < _FEWEST_EXAMPLES:
         return _UNFITTED
-    positives = graph.features(padded(compounds), own=counts[chosen])
-    plane = fit_plane(positives, graph.features(samples, own=np.ones(len(samples), np.int64))).round(4)
-    plane[-1] -= np.quantile(validity(plane, positives), 1 - RECALL, method="lower") - 1e-4
+    positives = compound_features(graph, compounds, counts[chosen])
+    plane = fit_plane(positives, compound_features(graph, samples, np.ones(len(samples), np.int64))).round(4)
+    plane[-1] = 0
+    # No plane can tell a compound of which nothing is left from a false one, and words that have nothing in
+    # common must never pass.
+    scores = validity(plane, positives[positives.any(1)])
+    lowest = np.quantile(scores, 1 - RECALL, method="lower") - 1e-4 if len(scores) else 0
+    plane[-1] = -max(lowest, _LEAST_EVIDENCE)
     return plane.round(4)

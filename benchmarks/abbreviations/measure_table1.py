@@ -2,9 +2,9 @@
 
 import gzip
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
+from setting import Setting
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import StratifiedKFold
 
@@ -14,7 +14,8 @@ from spacy_thesaurus.abbreviations.validator import EXAMPLES, bigram_samples, fi
 SUBSETS = [(0,), (1,), (0, 1), (2,), (3,), (2, 3), (0, 2), (1, 3), (0, 1, 2, 3)]
 
 
-def print_table1(data: Path, counted: dict[str, int]) -> None:
+def table1(setting: Setting) -> None:
+    data, counted = setting.data, dict(setting.all_counts.scan("n"))
     compounds = {tuple(compound.split()): n for compound, n in counted.items() if " " in compound}
     id_of = {word: id for id, word in enumerate(sorted({word for words in compounds for word in words}))}
     ids = np.array([id_of[word] for words in compounds for word in words])
