@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 from .document import Document
@@ -24,6 +25,11 @@ def batches(documents: Iterable[Document], characters: int) -> Iterator[list[Doc
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def chunks(items: Iterable[Batch], size: int) -> Iterator[list[Batch]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def ordered_map(work: Callable[[Batch], Result], inputs: Iterable[Batch], jobs: int) -> Iterator[Result]:

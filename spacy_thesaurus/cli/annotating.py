@@ -1,10 +1,9 @@
 """Commands that read a model: annotate, place and expand."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -114,11 +113,6 @@ def _lines(arguments: list[str] | None, file: str | None, what: str) -> Iterable
     return arguments or read_lines(file or "")
 
 
-def _in_batches(lines: Iterable[str]) -> Iterator[list[str]]:
-    remaining = iter(lines)
-    return iter(lambda: list(islice(remaining, _TERMS_A_BATCH)), [])
-
-
 @commands.command()
 def place(
     terms: Annotated[list[str] | None, typer.Argument(metavar="TERM...")] = None,
@@ -132,9 +126,11 @@ def place(
     ] = False,
 ) -> None:
     """Place terms in the thesaurus: one result for each term or line."""
-    lines = _lines(terms, input, "terms")
+    from ..parallel import chunks
+
+    batches = chunks(_lines(terms, input, "terms"), _TERMS_A_BATCH)
     annotator = _annotator(_Settings(model, top, method=method))
-    entries = (entry for batch in _in_batches(lines) for entry in annotator.place(batch, explain=explain))
+    entries = (entry for batch in batches for entry in annotator.place(batch, explain=explain))
     if is_readable(format):
         from .terminal_view import show_placements
 

@@ -93,3 +93,11 @@ def show_expansions(entries: Iterable[Entry]) -> None:
         console.print(_plain(f"{short['text']}  {_expansion(short)}", "bold"))
         rows = [[f"{c['probability']:.0%}", c["text"], c["source"]] for c in short["candidates"]]
         _print_rows(console, [map(_plain, row) for row in rows])
+
+
+def show_tables(tables: Iterable[tuple[str, list[str], list[list[str]]]]) -> None:
+    console = Console()
+    for title, header, rows in tables:
+        console.print(_plain(title, "bold"))
+        _print_rows(console, [[_plain(cell, "dim") for cell in header], *(map(_plain, row) for row in rows)])
+        console.print()

@@ -125,7 +125,7 @@ class Evidence:
         def pooled(how: np.ufunc, measure: Floats) -> Floats:
             pool = np.zeros(terms * (width + 1), np.float32)
             how.at(pool, written, np.tile(measure, len(self._circles)).ravel())
-            return np.take(pool, read)
+            return np.asarray(np.take(pool, read))
 
         spelling, meaning = np.maximum(near.spelling, 0), np.maximum(near.meaning, 0)
         return {

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float32]
+# NumPy's types lose track of a dtype in arithmetic, so these two are names for the reader.
+Floats = NDArray[Any]
 Ints = NDArray[Any]
 _BLOCK, _COMMON = 16, 48
 
@@ -24,7 +25,7 @@ def whole(rows: Floats, scale: float) -> Floats:
 
     Products of small whole numbers add up exactly, in whatever order BLAS takes them for this batch size.
     """
-    return np.rint(rows * np.float32(scale))
+    return np.asarray(np.rint(rows * np.float32(scale)))
 
 
 def rounded(values: Floats) -> Any:
@@ -63,7 +64,7 @@ def best(scores: Floats, k: int) -> Ints:
 
 def picked(table: NDArray[Any], columns: Ints) -> NDArray[Any]:
     """Return the given columns of each row."""
-    return np.take(table, columns + table.shape[1] * np.arange(len(table))[:, None])
+    return np.asarray(np.take(table, columns + table.shape[1] * np.arange(len(table))[:, None]))
 
 
 class Postings:

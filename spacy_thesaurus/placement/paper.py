@@ -112,6 +112,9 @@ class PaperCounts:
         rows, columns, values = np.array(cells, np.int64).reshape(-1, 3).T
         return sparse.csr_array((values.astype(float), (rows, columns)), (len(keys), len(self._columns)))
 
+    def has_verbs(self, key: str) -> bool:
+        return not self._columns.keys().isdisjoint(self._pairs.get(key, ()))
+
     def scores(self, rule: str, keys: Sequence[str]) -> Any:
         """Return one of the `RULES` for each key and each of `nodes`."""
         return RULES[rule](self._of_nodes, self.of(keys))

@@ -10,6 +10,7 @@ from scipy import sparse
 from ..analysis import spell
 from ..counts import CountStore
 from ..fit import Arrays
+from ..parallel import chunks
 from ..thesaurus import Term, Thesaurus
 from . import explanation
 from .evidence import BATCH, SHORTLIST
@@ -55,8 +56,7 @@ class Placer:
         known = {term: self._known(entries) for term in terms if (entries := self._thesaurus.lookup(term))}
         judged = [term for term in dict.fromkeys(terms) if explain or term not in known]
         placements = dict(known)
-        for start in range(0, len(judged), BATCH):
-            batch = judged[start : start + BATCH]
+        for batch in chunks(judged, BATCH):
             placements.update(zip(batch, self._placed(batch, top, method, explain), strict=True))
         return [placements[term] for term in terms]
 

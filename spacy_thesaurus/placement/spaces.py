@@ -23,7 +23,7 @@ class Space(NamedTuple):
         from scipy.linalg import eigh
 
         width = vectors.shape[1]
-        present = vectors.any(axis=1)
+        present = np.asarray(vectors.any(axis=1))
         if not present.any():
             return cls(np.zeros(width, np.float32), np.zeros((width, dimensions), np.float32))
         centre = np.rint(vectors.sum(axis=0) / np.float32(present.sum() + 20))
