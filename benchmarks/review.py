@@ -145,8 +145,13 @@ def measure(folder):
             while time.perf_counter() < reloaded:
                 client.work()
             client.report("During a refit and the reload")
-            client.ask("Undo of what the fit has learned", "undo")
-            client.report("Once")
+            undone = client.ask("Undo of what the fit has learned", "undo")["rows"][0]["text"]
+            since = time.perf_counter()
+            while client.ask("A row's details", "detail", term=undone).get("waiting"):
+                client.ask("Page", "page")
+                time.sleep(0.1)
+            client.report("After an undo")
+            print(f"\nIts candidates were back after {time.perf_counter() - since:.1f} s")
         finally:
             server.terminate()
 

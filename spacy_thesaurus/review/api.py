@@ -64,8 +64,11 @@ class Detail(Request):
             "examples": examples,
             "known": [view(node) for node in dict.fromkeys(term.node for term in queue.growth.entries(key))],
         }
+        nothing: View = {"nodes": [], "expansions": None, "contexts": [], "neighbours": []}
         if found["known"] or not key or (row and not row.open):
-            return found | {"nodes": [], "expansions": None, "contexts": [], "neighbours": []}
+            return found | nothing
+        if queue.must_wait(text):
+            return found | nothing | {"waiting": True}
         (finding,) = queue.explain([text])
         placement, expansion = finding.placement, finding.expansion
         if row:
@@ -77,7 +80,7 @@ class Detail(Request):
             "subtrees": {step["node"]: step.get("probability") for step in explanation.get("path", [])},
             "expansions": expansion and expansion["candidates"],
             "read_as": placement.get("read_as"),
-            "outside": placement["probability"] if placement["status"] == "outside" else None,
+            "outside": None if finding.belongs() else round(1 - placement["belongs"], 4),
             "contexts": explanation.get("contexts", []),
             "neighbours": [near | {"node": view(near["node"])} for near in explanation.get("neighbours", [])],
         }

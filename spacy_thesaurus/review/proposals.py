@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from ..analysis import Analysis, analyse_many, spell
 from ..annotator import Annotator, Entry
 from ..model import Model
+from ..placement.placer import INSIDE
 from ..thesaurus.decisions import Growth, abbreviation_subject
 
 #: `listed` is an abbreviation that the starter's list explains.
@@ -18,6 +19,11 @@ class Proposal(NamedTuple):
     #: The most probable node, or long form. Empty if there is none.
     best: str
     probability: float
+    #: False if the term is likelier to lie outside the thesaurus, however sure its best node is.
+    belongs: bool = True
+
+    def reaches(self, confidence: float) -> bool:
+        return self.belongs and self.probability >= confidence
 
     @property
     def is_expansion(self) -> bool:
@@ -33,6 +39,9 @@ class Finding(NamedTuple):
     #: Whether an abbreviation list has its best expansion.
     listed: bool
 
+    def belongs(self) -> bool:
+        return bool(self.placement.get("belongs", 1.0) >= INSIDE)
+
     def proposal(self) -> Proposal:
         if self.expansion is not None:
             for best in self.expansion["candidates"]:
@@ -42,33 +51,30 @@ class Finding(NamedTuple):
             return Proposal("abbreviation", "", 0.0)
         status: Status = "modified" if self.modified else self.placement["status"].replace("known", "placed")
         for best in self.placement["candidates"]:
-            return Proposal(status, best["node"], best["probability"])
+            return Proposal(status, best["node"], best["probability"], self.belongs())
         return Proposal(status, "", 0.0)
 
 
 class Proposer:
-    """An annotator that loads later decisions only when it must, since that takes too long for each key."""
+    """An annotator that stays as it was loaded, since loading decisions takes too long for each key."""
 
     def __init__(self, model: Model) -> None:
         self._annotator = Annotator(model, follow=False)
         self._listed = {sense[:2] for senses in model.curation.source_lists().values() for sense in senses}
-        self._catch_up()
-
-    def _catch_up(self) -> None:
-        model = self._annotator.model
         with model.counts.reading(), model.curation.reading():
             self._annotator.catch_up()
             self._loaded = model.curation.growth()
+        # The first terms build its tables, which no request should wait for.
+        self.find(["試験用の語", "試用", "QZX"], self._loaded, evidence=True)
 
-    def _would_mislead(self, text: str, now: Growth) -> bool:
+    def would_mislead(self, text: str, now: Growth) -> bool:
+        """Return whether a decision on this very term has changed what the model makes of it."""
         key, short = spell(text).key, abbreviation_subject(text)
         undone = key in self._loaded.terms and key not in now.terms
         return undone or self._loaded.standing.get(short) != now.standing.get(short)
 
     def find(self, texts: Sequence[str], now: Growth, *, evidence: bool = False) -> list[Finding]:
-        """Return what the model makes of each unknown term, under the decisions of `now`."""
-        if now is not self._loaded and any(self._would_mislead(text, now) for text in texts):
-            self._catch_up()
+        """Return what the model makes of each unknown term, among the nodes that `now` has."""
         placements = [
             placement | {"candidates": [c for c in placement["candidates"] if now.has_node(c["node"])]}
             for placement in self._annotator.place(texts, explain=evidence)

@@ -22,6 +22,8 @@ Shown = Literal["open", "lapsed", "accepted", "rejected"] | Status
 # No request waits for longer than a moment and one more batch of proposals.
 _MOMENT_SECONDS = 0.02
 _BATCH = 10
+# Keeps a row in the queue, with nothing to accept.
+_WAITING = Proposal("unsure", "", 0.0)
 
 
 @dataclass(slots=True, eq=False)
@@ -80,6 +82,8 @@ class Queue:
         self.growth = model.curation.growth()
         self.outline = Outline(self.growth)
         self._proposer = Proposer(model)
+        #: Whether some term waits for a proposer that has loaded the latest decisions.
+        self.needs_proposer = False
         self._listed = {sense.short for sense in model.curation.source_lists().get("user", [])}
         self._by_key: dict[str, Row] = {}
         self._by_subject: dict[str, Row] = {}
@@ -161,7 +165,7 @@ class Queue:
         if under is not None:
             rows = [row for row in rows if row.proposal and row.proposal.best in under]
         if wanted.confidence:
-            rows = [row for row in rows if row.proposal and row.proposal.probability >= wanted.confidence]
+            rows = [row for row in rows if row.proposal and row.proposal.reaches(wanted.confidence)]
         # Whoever searches for a word wants it found, whatever the model makes of it.
         if status == "open" and typed:
             rows = [row for row in rows if row.open]
@@ -182,19 +186,33 @@ class Queue:
             return False
         return under is None or any(term.node in under for term in self.growth.entries(decision.key))
 
+    def must_wait(self, text: str) -> bool:
+        """Return whether the term cannot be judged before `take_proposer`, and if so ask for that."""
+        waits = self._proposer.would_mislead(text, self.growth)
+        self.needs_proposer |= waits
+        return waits
+
+    def take_proposer(self, proposer: Proposer) -> None:
+        self._proposer, self.needs_proposer, self._next = proposer, False, 0
+
     def explain(self, texts: Sequence[str]) -> list[Finding]:
         return self._proposer.find(texts, self.growth, evidence=True)
 
     def propose_briefly(self, rows: Iterable[Row]) -> None:
         """Bring the proposals of these rows up to date, as far as a moment allows."""
-        due, deadline = (
-            (row for row in rows if row.open and not row.fresh),
-            time.thread_time() + _MOMENT_SECONDS,
-        )
+        due, deadline = self._due(rows), time.thread_time() + _MOMENT_SECONDS
         while time.thread_time() < deadline and (batch := list(islice(due, _BATCH))):
             findings = self._proposer.find([row.text for row in batch], self.growth)
             for row, finding in zip(batch, findings, strict=True):
                 row.proposal, row.fresh = finding.proposal(), True
+
+    def _due(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for row in rows:
+            if row.open and not row.fresh:
+                if self.must_wait(row.text):
+                    row.proposal = _WAITING
+                else:
+                    yield row
 
     def propose_next(self) -> bool:
         """Spend a moment on the next proposals, and return whether any may be left."""

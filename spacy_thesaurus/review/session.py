@@ -12,9 +12,10 @@ from ..errors import ModelError
 from ..model import Model
 from ..thesaurus.decisions import Decision
 from .examples import Examples
+from .proposals import Proposer
 from .queue import Basis, Queue
 
-_POLL_SECONDS = 1.0
+_POLL_SECONDS = 0.25
 # A learner may add notes all day, and a new queue costs seconds. Forgotten notes do not wait.
 _RECOUNT_SECONDS = 30.0
 _REFIT = "import sys; from spacy_thesaurus import Model; Model(sys.argv[1]).refit()"
@@ -60,7 +61,7 @@ class Session:
             return queue.propose_next()
 
     def renew(self) -> None:
-        """Build a new queue beside the present one, if the fit, the lists or the counts have changed."""
+        """Build a new queue beside the present one if its basis has changed, or the proposer it needs."""
         now, old = Basis.of(self._model), self._queue.basis
         if time.monotonic() - self._built < _RECOUNT_SECONDS:
             now = now._replace(counts=old.counts)
@@ -69,6 +70,10 @@ class Session:
             queue.inherit(self._queue)
             with self._turn():
                 self._queue, self._built = queue, time.monotonic()
+        elif (queue := self._queue).needs_proposer:
+            proposer = Proposer(Model(self._model.path))
+            with self._turn():
+                queue.take_proposer(proposer)
 
     def _refit_when_due(self) -> None:
         """Refit in a process of its own, where it cannot hold up the page."""

@@ -117,6 +117,14 @@ def test_quick_keys_keep_their_order_and_a_held_key_decides_once(page, model):
     told(page, "踵骨骨折: Accepted → Antibiotic")
 
 
+def test_a_short_form_marked_as_no_abbreviation_gets_nodes_without_another_key(page):
+    page.locator("#rows .term", has_text="XQZ").click()
+    expect(page.locator("#detail h3").first).to_have_text("Expansions")
+    page.keyboard.press("t")
+    expect(page.locator("#detail h3").first).to_have_text("Nodes")
+    expect(page.locator("#detail button.option").first).to_be_visible()
+
+
 def test_confident_rows_of_a_branch_are_accepted_together_and_undone_together(page, model):
     page.keyboard.press("f")
     answer(page, "Filter by branch", "疾患")

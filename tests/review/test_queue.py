@@ -19,6 +19,10 @@ OPEN = ["過敏性肺炎", "踵骨骨折", "トブラマイシン", "XQZ", "器�
 class Reviewer:
     def __init__(self, model, notes=()):
         self.session = Session(model, "aoki", Examples(notes))
+        self.catch_up()
+
+    def catch_up(self):
+        self.session.renew()
         while self.session.propose_step():
             pass
 
@@ -92,7 +96,10 @@ def test_a_term_accepted_in_an_earlier_sitting_gets_its_proposal_back_when_undon
     model.curation.decide([Decision.accept("過敏性肺炎", "antibiotic")], "baba")
     reviewer = Reviewer(model)
     (row,) = reviewer.ask("undo", term="過敏性肺炎")["rows"]
-    assert (row["open"], row["node"]["id"]) == (True, "007")
+    assert (row["open"], row.get("node")) == (True, None)
+    assert reviewer.texts() == OPEN
+    reviewer.catch_up()
+    assert reviewer.ask("page")["rows"][0]["node"]["id"] == "007"
 
 
 def test_a_row_that_another_writer_reopens_returns_to_the_queue(model):
@@ -107,7 +114,19 @@ def test_a_short_form_that_is_no_abbreviation_stays_as_a_term(reviewer):
     (row,) = reviewer.decide("XQZ", "not_abbreviation")["rows"]
     assert row["open"]
     assert row["status"] != "abbreviation"
-    assert reviewer.ask("detail", term="XQZ")["expansions"] is None
+    assert reviewer.ask("detail", term="XQZ")["waiting"]
+    reviewer.catch_up()
+    detail = reviewer.ask("detail", term="XQZ")
+    assert detail["nodes"]
+    assert detail["expansions"] is None
+
+
+def test_a_term_that_may_not_belong_is_never_confident(reviewer):
+    with reviewer.session.queue() as queue:
+        row = queue.row_of("過敏性肺炎")
+    assert "過敏性肺炎" in reviewer.texts(confidence=0.5)
+    row.proposal = row.proposal._replace(belongs=False)
+    assert "過敏性肺炎" not in reviewer.texts(confidence=0.5)
 
 
 def test_a_decision_on_a_dropped_node_returns_to_the_queue_of_a_running_page(reviewer, model, make_thesaurus):

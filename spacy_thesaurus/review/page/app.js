@@ -7,6 +7,7 @@ import { labelOf, language, percent, switchLanguage, word } from "./words.js";
 
 const STATUSES = ["open", "placed", "unsure", "abbreviation", "outside", "listed", "modified", "lapsed", "accepted", "rejected"];
 const ROWS_AHEAD = 15;
+const RETRY_MILLISECONDS = 250;
 const $ = (id) => document.getElementById(id);
 const askPage = latestOnly();
 
@@ -83,6 +84,7 @@ function loadDetail(row) {
     detail = answer;
     if (answer.row && !unsaved.has(row.key)) update(answer.row);
     showPanel();
+    if (answer.waiting) setTimeout(() => detail === answer && loadDetail(row), RETRY_MILLISECONDS);
     return answer;
   }));
 }

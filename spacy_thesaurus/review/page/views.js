@@ -94,7 +94,7 @@ function candidates(detail, choose) {
     );
   return [
     detail.expansions && section("expansions", orElse(buttons("expand"), "noCandidates")),
-    section("nodes", orElse(buttons("accept"), "noCandidates")),
+    section("nodes", orElse(buttons("accept"), detail.waiting ? "waiting" : "noCandidates")),
   ].filter(Boolean);
 }
 
@@ -105,9 +105,9 @@ export function exampleView({ before, term, after, origin }) {
 function evidence(detail, choose) {
   const contexts = detail.contexts.map(({ context, count, weight }) =>
     element(
-      `span.chip.${weight < 0 ? "against" : "for"}`,
+      "span.chip",
       { lang: "ja", title: word("contextHint", count, weight) },
-      `〜${context.replace(/^v:/, "")}`,
+      context,
       element("small", `×${count}`),
     ),
   );

@@ -35,6 +35,7 @@ const WORDS = {
   nodes: ["配置先の候補", "Nodes"],
   expansions: ["展開形の候補", "Expansions"],
   noCandidates: ["候補はありません。", "No candidate."],
+  waiting: ["候補を計算しています…", "Working out the candidates…"],
   broader: ["上位の分類（下位を含む確率）", "broader node, with all below it"],
   examples: ["用例", "Examples"],
   noExamples: ["指定された文書には見つかりません。", "Not found in the named notes."],
