@@ -33,7 +33,8 @@ _ONE_SMALL_BROKER = {
     "transaction.state.log.num.partitions": 1,
     "transaction.state.log.replication.factor": 1,
     "transaction.state.log.min.isr": 1,
-    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
+    # After a crash a lone broker fences itself at 9 s, and can drop the markers of an earlier abort then.
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 12_000,
     "share.coordinator.state.topic.num.partitions": 1,
     "share.coordinator.state.topic.replication.factor": 1,
     "share.coordinator.state.topic.min.isr": 1,

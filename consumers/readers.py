@@ -92,7 +92,8 @@ class Reader:
                 reached, since = positions, time.monotonic()
             elif time.monotonic() - since > _OPEN_TRANSACTION_SECONDS:
                 raise TransientError(
-                    f"{self.topic.name} cannot be read to its end. Check the cluster's health."
+                    f"{self.topic.name} cannot be read to its end. If the cluster is healthy, it has a "
+                    'hanging transaction: see "After a failure" in docs/kafka.md.'
                 )
 
 
