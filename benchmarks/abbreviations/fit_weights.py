@@ -82,9 +82,11 @@ def right_rows(pair, candidates):
 def training_lattices(starter, written):
     """Return the starter's lattice, and two harder ones with the weight of each in the fit.
 
-    In one, the short forms are in daily use and general words are counted too, as in a model that has
-    learned notes and other text. In the other, no long form is attested whole. In all, the chart vocabulary
-    lacks the written words, the short forms and half of their long forms, as it lacks those that users bring.
+    In one, half the short and long forms are in daily use and general words are counted too, as in a model
+    that has learned notes and other text. In the other, no long form is attested whole.
+
+    In all, the chart vocabulary lacks the written words, the short forms and half of their long forms, as it
+    lacks those that users bring.
     """
     hidden = {long for pair in written if fold(pair.short, 2) for long in pair.longs}
     compounds = {long for pair in written for long in pair.longs} - hidden
@@ -101,6 +103,8 @@ def training_lattices(starter, written):
         busy[" ".join(spell(pair.short).words)] += n
         for use in chance.sample(USES, 3):
             busy[" ".join(spell(pair.short + use).words)] += 1 + int(n * chance.random() / 3)
+    for pair in chance.sample(written, len(written) // 2):
+        busy[" ".join(spell(pair.longs[0]).words)] += int(math.exp(chance.uniform(0, 4)))
     arrays = fit_compounds(counted, terms, background)
     return [
         (Lattice(arrays, background), 1.0),

@@ -59,7 +59,7 @@ class Background:
         self.clinical, fame, documents = (column.astype(np.float32) / 2 for column in columns[:3])
         vouched = np.minimum(arrays["flags"] & (TERM | CHART), 1)
         #: How likely each entry is as a long form, roughly, in log odds.
-        self.prior = 0.6 * self.clinical + 0.4 * fame + 0.3 * documents + np.float32(2) * vouched
+        self.prior = (0.6 * self.clinical + 0.4 * fame + 0.3 * documents + 2 * vouched).astype(np.float32)
         self.about = lru_cache(maxsize=1 << 16)(self._about)
         self.topic_rows = {word: row for row, word in enumerate(unpack_strings(arrays["topic_words"]))}
         self.topics = arrays["topics"]
@@ -72,7 +72,7 @@ class Background:
         """Return the direction of the words' summed topics, or zeros if none is known."""
         rows = [row for row in map(self.topic_rows.get, words) if row is not None]
         total = self.topics[rows].sum(0, dtype=float)
-        return total / (math.sqrt(total @ total) or 1.0)  # sums of small integers are exact
+        return np.asarray(total / (math.sqrt(total @ total) or 1.0))  # sums of small integers are exact
 
     def coherence(self, words: Sequence[str]) -> float:
         """Return the cosine between the topics of a compound's first word and of the rest."""

@@ -41,6 +41,7 @@ _HEADING = re.compile(
     "(?:既往|既往[症歴]|原疾患|基礎疾患|合併症|併存症|持病|主訴|診断名?|病名|所見|結果|予定|方針|指示|担当医?|主治医|家族|本人|患者"
     "|内服薬?|処方|薬剤|点滴|採血|検査|処置|手術|治療|評価|備考|その他|疑い|[時後前中期側目頃])$"
 ).search
+_SITE = re.compile("(?:[部上下内外壁葉]|中隔)$").search
 _GENERIC = frozenset(("検査", "処置", "手術", "治療", "評価"))
 _NAME = re.compile(
     "(?:[症病炎癌腫瘤群術法]|がん|梗塞|不全|障害|疾患|検査|試験|細動|頻拍|出血|狭窄|損傷|骨折|肥大|塞栓|麻痺|酵素)$"
@@ -54,6 +55,8 @@ class Definition(NamedTuple):
     start: int = 0
     #: Whether the text says that it defines (`以下`), or spells the letters out in English.
     explicit: bool = False
+    #: Whether the long form comes first. The other order is more often a remark.
+    long_first: bool = False
 
 
 def find_definitions(analysis: Analysis) -> list[Definition]:
@@ -76,9 +79,9 @@ def _pairs(analysis: Analysis) -> Iterator[Definition]:
             if (
                 long
                 and _names(short, long, explicit=explicit)
-                and not _is_name(analysis, *inside.span("short"))
+                and not _is_name(analysis, *inside.span("short"), long)
             ):
-                yield Definition(short, long, start, explicit)
+                yield Definition(short, long, start, explicit, long_first=True)
                 continue
         if inside := _LONG_INSIDE(text, *bracket.span(1)):
             before = _SHORT_BEFORE(text, max(0, end - 14), end)
@@ -89,15 +92,18 @@ def _pairs(analysis: Analysis) -> Iterator[Definition]:
         for phrase in _UNBRACKETED.finditer(text):
             end = phrase.start() - (text[phrase.start() - 1 : phrase.start()] in "、, ")
             long = _term_ending(analysis, end, phrase[1])
-            if long and _names(phrase[1], long, explicit=True) and not _is_name(analysis, *phrase.span(1)):
-                yield Definition(phrase[1], long, end, True)
+            if (
+                long
+                and _names(phrase[1], long, explicit=True)
+                and not _is_name(analysis, *phrase.span(1), long)
+            ):
+                yield Definition(phrase[1], long, end, explicit=True, long_first=True)
 
 
-def _is_name(analysis: Analysis, start: int, end: int) -> bool:
-    return (
-        analysis.text[start].isascii()
-        and "H" in analysis.kinds[bisect_left(analysis.starts, start) : bisect_left(analysis.starts, end)]
-    )
+def _is_name(analysis: Analysis, start: int, end: int, long: str) -> bool:
+    """Return whether a short form is a person's name. Sudachi takes many a clipping for one."""
+    kinds = analysis.kinds[bisect_left(analysis.starts, start) : bisect_left(analysis.starts, end)]
+    return "H" in kinds and not covers(analysis.text[start:end], long)
 
 
 def _term_ending(analysis: Analysis, end: int, short: str = "") -> str:
@@ -106,7 +112,11 @@ def _term_ending(analysis: Analysis, end: int, short: str = "") -> str:
     if index < 0:
         return ""
     mention = analysis.mentions[index]
-    cuts = [cut for cut in mention.cuts if mention.start + cut.offset + len(cut.spelling.text) == end]
+    cuts = [
+        cut
+        for cut in mention.cuts
+        if mention.counted and mention.start + cut.offset + len(cut.spelling.text) == end
+    ]
     side = {"L": "左", "R": "右"}.get(short[:1], short[:1])
     fitting = [cut for cut in cuts if cut.offset >= mention.core.offset or cut.spelling.text[0] == side]
     if not fitting:
@@ -152,7 +162,7 @@ def _spells_out(short: str, long: str) -> bool:
     """Return whether `short(long)` explains the form. Most such brackets are remarks: `AMI(前壁中隔)`."""
     if not _IS_LATIN(short):
         return bool(_IS_JAPANESE(short)) and _is_clipping(short, long)
-    if not looks_abbreviated(short) or not _IS_LONG(long):
+    if not looks_abbreviated(short) or not _IS_LONG(long) or _SITE(long):
         return False
     if _is_heading(long):
         return len(long) > 3 and _support(short, long) == 1
@@ -171,4 +181,6 @@ def outweighs(definition: Definition, listed: Iterable[str]) -> bool:
     share = _support(short, long)
     if any(other.endswith(long) for other in likeness):
         return share == 1
+    if not definition.long_first and len(short) > 2:  # three letters seldom have a sense that no list knows
+        return share == 1 and not all(map(is_katakana, long))
     return share > 0.5 or (share == 0.5 and bool(_NAME(long)))

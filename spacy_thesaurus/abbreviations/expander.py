@@ -10,6 +10,7 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from ..analysis import Analysis, analyse, spell
+from ..analysis.latin import is_heading
 from ..counts.store import CountStore, Totals
 from ..fit import Arrays
 from ..thesaurus.store import Curated, Sense
@@ -140,7 +141,7 @@ class Expander:
         spans += spotted
         found, done = [], 0
         for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-            if start >= done:
+            if start >= done and not (text[start] in "SOAP" and is_heading(text, start)):
                 form, done = text[start:end], end
                 if form in defined or not self._rejected or form not in self._rejected:
                     expansions = self._expansions(form, note, start, end, defined)

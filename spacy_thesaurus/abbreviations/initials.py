@@ -22,7 +22,8 @@ def _letters(short: str) -> list[str]:
 
 def support(short: str, long: str, initials: dict[str, str]) -> float:
     """Return the share of the capitals that the words can give. An unknown word may give any one."""
-    given, unknown = set(), 0
+    given: set[str] = set()
+    unknown = 0
     for word in spell(long).words:
         given.update(word.upper(), initials.get(word, ""), *[_SOUNDS.get(kana, "") for kana in word])
         unknown += len(word) > 1 and word not in initials and not is_katakana(word[0])

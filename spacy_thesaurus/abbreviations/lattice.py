@@ -37,7 +37,7 @@ class Lattice:
         #: By word id, and then for the unknown word.
         self.word_counts = np.append(words["counts"], 0).astype(float)
         self.begins, self.ends = (np.log1p(np.append(words[role], 0)) for role in ("begins", "ends"))
-        self._word_prior = 0.5 * np.log1p(words["counts"]) + 0.6 * words["clinical"]
+        self._word_prior = (0.5 * np.log1p(words["counts"]) + 0.6 * words["clinical"]).astype(np.float32)
         facts = self.compound_facts
         compound_prior = (
             0.3 * np.log1p(facts["whole"])

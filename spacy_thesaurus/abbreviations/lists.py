@@ -83,7 +83,7 @@ class FormFinder:
         text, by_start = analysis.text, self._by_start
         for match in self._starts.finditer(text) if by_start else ():
             start = match.start()
-            for form in by_start.get(text[start : start + 2]) or by_start.get(match[0], ()):
+            for form in by_start.get(text[start : start + 2]) or by_start.get(match[0]) or ():
                 if text.startswith(form, start) and stands_alone(analysis, start, start + len(form)):
                     yield start, start + len(form)
                     break

@@ -23,7 +23,13 @@ FEATURES = (
     "sentence topic",
     "note topic",
 )
-_NUMBER = re.compile(r"[ :=(]{0,3}[-+<>]?[0-9]").match
+_NUMBER = re.compile(r"[ :=(]{0,3}[-+<>]?([0-9]{1,9}(?:\.[0-9]{1,9})?)").match
+_RANGE = re.compile(r"#(?:([0-9]+(?:\.[0-9]+)?)-([0-9]+(?:\.[0-9]+)?))?").fullmatch
+
+
+def _number(text: str, end: int) -> float | None:
+    found = _NUMBER(text, end)
+    return float(found[1]) if found else None
 
 
 @lru_cache(maxsize=1 << 12)
@@ -32,18 +38,22 @@ def _whole_word(cue: str) -> re.Pattern[str]:
 
 
 class Cues:
-    """One sense's cues: `#` for a number after the form, `肺~` and `~拮抗` for its neighbours, or a word."""
+    """One sense's cues: a number after the form (`#`, `#30-200`), a neighbour (`肺~`, `~拮抗`), a word."""
 
     def __init__(self, sense: Sense) -> None:
         self.long = sense.long
-        self.number = "#" in sense.cues
+        ranges = filter(None, map(_RANGE, sense.cues))
+        self.ranges = [(float(found[1] or 0), float(found[2] or math.inf)) for found in ranges]
         self.before = tuple(cue[:-1] for cue in sense.cues if cue.endswith("~") and len(cue) > 1)
         self.after = tuple(cue[1:] for cue in sense.cues if cue.startswith("~") and len(cue) > 1)
         self.words = [
             cue
             for cue in sense.cues
-            if cue and cue not in ("#", sense.short) and "~" not in (cue[0], cue[-1])
+            if cue and cue != sense.short and not _RANGE(cue) and "~" not in (cue[0], cue[-1])
         ]
+
+    def takes(self, number: float | None) -> bool:
+        return number is not None and any(low <= number <= high for low, high in self.ranges)
 
     def beside(self, text: str, start: int, end: int) -> bool:
         return text.endswith(self.before, 0, start - (text[start - 1 : start] == " ")) or text.startswith(
@@ -79,8 +89,8 @@ class Senses:
 
     def signalled(self, text: str, start: int, end: int) -> bool:
         """Return whether a number or a neighbour marks some sense here, which a lone letter needs."""
-        number = _NUMBER(text, end)
-        return any((cues.number and number) or cues.beside(text, start, end) for cues in self._cues)
+        number = _number(text, end)
+        return any(cues.takes(number) or cues.beside(text, start, end) for cues in self._cues)
 
     def _read(self, stretch: Stretch) -> list[tuple[float, bool, float]]:
         """Return how much each sense's cues, long form and topic show in a stretch."""
@@ -96,13 +106,13 @@ class Senses:
     def features(self, note: Note, start: int, end: int) -> list[tuple[float, ...]]:
         """Return each sense's `FEATURES` for the form at this span."""
         text = note.text
-        number = _NUMBER(text, end) is not None
+        number = _number(text, end)
         near, far = self._read(note.sentence(start, end)), self._read(note.passage(start))
         return [
             (
                 cues.beside(text, start, end),
-                cues.number and number,
-                cues.number and not number,
+                cues.takes(number),
+                bool(cues.ranges) and not cues.takes(number),
                 a[0],
                 b[0],
                 b[1],
