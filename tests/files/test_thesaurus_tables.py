@@ -237,3 +237,13 @@ def test_a_named_column_that_is_not_there_is_refused(load):
 def test_an_ingredient_is_known_without_its_hydrate(load):
     thesaurus = load("prices.csv", "コード,成分名,品名\n4211002F1027,ヌポポミド三水和物,ヘモモ錠５０ｍｇ")
     assert [term.preferred for term in thesaurus.lookup("ヌポポミド")] == ["ヌポポミド三水和物"]
+
+
+def test_a_name_without_its_salt_leads_to_the_ingredient_if_there_is_only_one(load):
+    ingredients = ["ヌポポリン塩酸塩", "ヘモモミド硫酸塩", "ヘモモミドナトリウム", "塩化カリウム"]
+    rows = [f"2171022F102{n},{name},製品{n}" for n, name in enumerate(ingredients)]
+    thesaurus = load("prices.csv", "\n".join(["コード,成分名,品名", *rows]))
+    found = [
+        [term.preferred for term in thesaurus.lookup(name)] for name in ("ヌポポリン", "ヘモモミド", "塩化")
+    ]
+    assert found == [["ヌポポリン塩酸塩"], [""], []]

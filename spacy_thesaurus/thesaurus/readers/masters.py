@@ -41,6 +41,11 @@ _LAST_FORM = re.compile(
 _INGREDIENT_END = re.compile(
     r"\(遺伝子組換え\)(?:\[.*)?$|(?<=[湯散丸飲])エキス$|[一二三四五六七八九十]*水和物$"
 )
+# Notes leave off the salt too. Only a name in katakana stands without it: 塩化ナトリウム does not.
+_SALT = re.compile(
+    "([ァ-ー]{4,}?)(?:(?:塩|臭化水素|硫|硝|酢|酒石|ベシル|メシル|トシル|マレイン|フマル|コハク|リン|クエン|パモ)酸塩"
+    "|ナトリウム|カリウム|カルシウム|マグネシウム)(?:水和物)?"
+)
 
 
 def published_header(rows: list[Row]) -> list[str]:
@@ -81,8 +86,10 @@ def add_drugs(draft: Draft, placed: list[Placed]) -> None:
         draft.add_names([ingredient, _INGREDIENT_END.sub("", ingredient)], node, origin)
     for origin, row, node in placed:
         draft.add_term(row["product"], node, origin, id=row.get("term_id", ""), preferred=row["ingredient"])
-        brands.setdefault((brand_of(row["product"]), node), []).append((origin, row))
+        salt = _SALT.fullmatch(normalise(row["ingredient"]))
+        for name in (brand_of(row["product"]), salt[1] if salt else ""):
+            brands.setdefault((name, node), []).append((origin, row))
     for (brand, node), products in brands.items():
-        # A brand that covers several ingredients leads to none of them.
+        # A name that covers several ingredients leads to none of them.
         ingredient, *others = {row["ingredient"] for _, row in products}
         draft.add_term(brand, node, products[0][0], preferred="" if others else ingredient)
