@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ..analysis import Analysis, analyse_many, spell
 from ..annotator import Annotator, Entry
 from ..model import Model
-from ..placement.placer import INSIDE
+from ..placement.placer import INSIDE, SURE
 from ..thesaurus.decisions import Growth, abbreviation_subject
 
 #: `listed` is an abbreviation that the starter's list explains.
@@ -51,6 +51,9 @@ class Finding(NamedTuple):
             return Proposal("abbreviation", "", 0.0)
         status: Status = "modified" if self.modified else self.placement["status"].replace("known", "placed")
         for best in self.placement["candidates"]:
+            # Annotation may be sure of a broad node, but the proposal is the best candidate below it.
+            if status == "placed" and best["probability"] < SURE:
+                status = "unsure"
             return Proposal(status, best["node"], best["probability"], self.belongs())
         return Proposal(status, "", 0.0)
 

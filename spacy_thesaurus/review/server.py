@@ -122,6 +122,7 @@ def serve(
     sys.setswitchinterval(0.0005)
     # A full collection stops everything while it walks the queue, so let there be few.
     gc.set_threshold(20_000, 10, 50)
+    gc.collect()  # loading has made one due
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a running refit is stopped too
     with listener, session.kept_current(report):
         announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{token}/")

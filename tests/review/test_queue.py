@@ -9,6 +9,7 @@ from spacy_thesaurus.counts import Contribution
 from spacy_thesaurus.counts.store import BASE
 from spacy_thesaurus.review.api import REQUESTS
 from spacy_thesaurus.review.examples import Examples
+from spacy_thesaurus.review.proposals import Finding
 from spacy_thesaurus.review.session import Session
 from spacy_thesaurus.review.sightings import sightings
 from spacy_thesaurus.thesaurus.decisions import Decision
@@ -119,6 +120,12 @@ def test_a_short_form_that_is_no_abbreviation_stays_as_a_term(reviewer):
     detail = reviewer.ask("detail", term="XQZ")
     assert detail["nodes"]
     assert detail["expansions"] is None
+
+
+def test_a_term_that_is_sure_only_of_a_broad_node_is_unsure_in_the_queue():
+    candidates = [{"node": "007", "probability": 0.5}, {"node": "1.1000", "probability": 0.4}]
+    placement = {"status": "placed", "node": "disease", "probability": 0.9, "candidates": candidates}
+    assert Finding(placement, None, modified=False, listed=False).proposal()[:3] == ("unsure", "007", 0.5)
 
 
 def test_a_term_that_may_not_belong_is_never_confident(reviewer):
