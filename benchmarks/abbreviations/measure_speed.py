@@ -34,6 +34,7 @@ def speed(setting: Setting) -> None:
         defining += timed(list, map(find_definitions, analyses))[1]
     print(f"Finding and expanding in {characters:,} characters: {finding:.1f} s; again, {again:.1f} s")
     print(f"Definitions: {defining / characters * 1e6:.3f} µs a character")
+    fit_expansion(setting.curated.thesaurus, starter.counts, None)  # imports scikit-learn
     for name, counts in ("starter", starter.counts), ("all corpora", setting.all_counts):
         arrays, fitting = timed(fit_expansion, setting.curated.thesaurus, counts, None)
         expander = Expander(arrays, setting.without_list, counts, top=5)

@@ -33,19 +33,15 @@ def table1(setting: Setting) -> None:
     titled = [titled[index] for index in random.permutation(len(titled))[:EXAMPLES]]
     positives = padded([[id_of[word] for word in words] for words in titled])
     own = np.array([trigrams[words] for words in titled])
+    # The paper draws from the co-occurrence matrix, and its examples start with rare words.
+    drawn = padded(bigram_samples(graph, np.ones(len(id_of)), [3] * EXAMPLES, 0.0, random, matrix=1))
     frequencies = np.bincount(ids, np.repeat(counts, sizes))
-    drawn = padded(bigram_samples(graph, frequencies, [3] * 4 * EXAMPLES, 0.0, random))
-    drawn = drawn[(graph.counts(drawn[:, :-1], drawn[:, 1:])[0] > 0).all(1)]  # none that met a dead end
-    attested = {tuple(id_of[word] for word in words) for words in trigrams}
-    unseen = drawn[[tuple(row) not in attested for row in drawn.tolist()]][:EXAMPLES]
+    linked = padded(bigram_samples(graph, frequencies, [3] * 2 * EXAMPLES, 0.0, random))
+    linked = linked[(graph.counts(linked[:, :-1], linked[:, 1:])[0] > 0).all(1)]  # none that met a dead end
     for name, positive, negative in (
-        ("As in the paper", graph.features(positives), graph.features(drawn[:EXAMPLES])),
-        ("Samples that the corpus attests left out", graph.features(positives), graph.features(unseen)),
-        (
-            "And the positives' own occurrences taken out",
-            graph.features(positives, own),
-            graph.features(unseen),
-        ),
+        ("As in the paper", graph.features(positives), graph.features(drawn)),
+        ("The positives' own occurrences taken out", graph.features(positives, own), graph.features(drawn)),
+        ("Negatives drawn by adjacency", graph.features(positives), graph.features(linked[:EXAMPLES])),
     ):
         print(f"\n{name} ({len(positive)} and {len(negative)})\n")
         print(

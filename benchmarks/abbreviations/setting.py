@@ -46,7 +46,8 @@ def percent(hits: Iterable[float]) -> str:
 def halves(cases: list[Pair], hits: list[bool]) -> str:
     """Return the share of hits among all cases, and in the report half."""
     reported = [hit for pair, hit in zip(cases, hits, strict=True) if not studied(pair.short)]
-    return f"{percent(hits)} of {len(hits)} (report half {percent(reported)} of {len(reported)})"
+    half = f" (report half {percent(reported)} of {len(reported)})" if reported else ""
+    return f"{percent(hits)} of {len(hits)}{half}"
 
 
 def calibration(outcomes: list[tuple[float, bool]]) -> None:

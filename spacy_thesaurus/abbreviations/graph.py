@@ -69,10 +69,10 @@ class PairGraph:
         at = self._keys.searchsorted(keys)
         return self._counts.take(np.where(self._keys[at] == keys, at, -1), axis=1)
 
-    def followers(self, word: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """Return the words seen with this one, and how often each directly followed it."""
+    def followers(self, word: int, matrix: int = 0) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Return the words seen with this one, and its row of S or, if `matrix` is 1, of C."""
         row = slice(self._offsets[word], self._offsets[word + 1])
-        return self._columns[row], self._counts[0, row]
+        return self._columns[row], self._counts[matrix, row]
 
     def _row_products(self, left: Ids, right: Ids) -> Floats:
         """Return the dot products of pairs of rows, in S and in C. Each walks the shorter of its rows."""

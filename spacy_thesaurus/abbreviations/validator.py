@@ -21,15 +21,20 @@ _UNFITTED = np.array([1.0, *[0.0] * 11, -0.5])
 
 
 def bigram_samples(
-    graph: PairGraph, frequencies: Floats, sizes: Sequence[int], back_off: float, random: np.random.Generator
+    graph: PairGraph,
+    frequencies: Floats,
+    sizes: Sequence[int],
+    back_off: float,
+    random: np.random.Generator,
+    matrix: int = 0,
 ) -> list[tuple[int, ...]]:
-    """Return a word sequence of each size, drawn from the bigram model. At a dead end it backs off."""
+    """Return a sequence of each size, drawn from the bigram model of S or C. At a dead end it backs off."""
     unigrams = iter(random.choice(len(frequencies), sum(sizes), p=frequencies / frequencies.sum()).tolist())
     samples = []
     for size in sizes:
         ids = [next(unigrams)]
         while len(ids) < size:
-            followers, counts = graph.followers(ids[-1])
+            followers, counts = graph.followers(ids[-1], matrix)
             if random.random() < back_off or not counts.any():
                 ids.append(next(unigrams))
             else:
