@@ -67,10 +67,10 @@ class Daemon:
 
     def until(self, metric, at_least=1):
         """Return the time at which a metric reached a value."""
-        while self.metrics()[metric] < at_least:
-            if self.process.poll() is not None:
+        while (metrics := self.metrics())[metric] < at_least:
+            if self.process.poll() is not None or metrics["dead_letters_total"]:
                 sys.exit(self.log.read_text())
-            time.sleep(0.1)
+            time.sleep(0.2)
         return time.perf_counter()
 
     def children(self):

@@ -20,8 +20,9 @@ from .writers import Outgoing
 
 log = logging.getLogger(__name__)
 
-#: A note that any sound model annotates. It tells a fault in one note from a fault in the worker.
-SOUND_NOTE = Document("発熱あり。心カテを施行した。")
+#: A note that any sound model annotates. It tells a fault in one note from a fault in the worker,
+#: so it has a known term, an abbreviation, and a made-up name that must be placed.
+SOUND_NOTE = Document("発熱あり。心カテを施行し、ヌヘロモチンを投与した。")
 
 
 class Outcome(NamedTuple):

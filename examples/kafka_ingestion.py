@@ -3,7 +3,7 @@
     python examples/kafka_ingestion.py              # starts a trial broker; needs Java 17 and Maven
     python examples/kafka_ingestion.py HOST:PORT    # uses yours, under new topics named example-*
 
-The notes and the name ゼルノバ are made up. The hospital's side uses nothing but a Kafka client.
+The notes and the name ツバメック are made up. The hospital's side uses nothing but a Kafka client.
 """
 
 import json
@@ -18,7 +18,7 @@ from pathlib import Path
 from kafka import KafkaConsumer, KafkaProducer
 from spacy_thesaurus.consumers.broker import Broker
 
-TERM = "ゼルノバ"
+TERM = "ツバメック"
 QUESTION = f"{TERM}について申し送りあり。"
 WARD_NOTES = [
     f"尿路感染症に対して{TERM}を投与した。翌日には解熱した。",
@@ -71,10 +71,8 @@ def main():
                 time.sleep(0.2)
             [term] = [term for term in send("handover", QUESTION)["terms"] if term["text"] == TERM]
             best = term["candidates"][0]
-            print(
-                f"{when}: {term['status']} {term['node'] or '-'} (best: {best['node']} "
-                f"{best['probability']:.2f})"
-            )
+            guess = f"best: {best['node']} {best['probability']:.2f}"
+            print(f"{when}: {term['status']} {term['node'] or '-'} ({guess})")
 
         show("At first")
         for number, text in enumerate(WARD_NOTES):

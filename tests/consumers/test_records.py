@@ -16,9 +16,11 @@ from spacy_thesaurus.consumers.readers import Record
 from spacy_thesaurus.consumers.settings import Settings
 from spacy_thesaurus.consumers.topics import ROLES, Topics
 
+from spacy_thesaurus.annotator import Annotator
 from spacy_thesaurus.counts import Contribution
 from spacy_thesaurus.document import Document
 from spacy_thesaurus.errors import SetupError
+from spacy_thesaurus.placement.placer import Placer
 
 TOPICS = Topics(*(Topic(role, "id", 2) for role in ROLES))
 LIMITS = dict.fromkeys(ROLES, 10**6)
@@ -97,6 +99,18 @@ def test_a_note_that_breaks_the_analysis_is_a_dead_letter_unless_all_do(
     poison = ""
     with pytest.raises(IndexError):
         outcomes(records, starter_annotator, Settings(), TOPICS, LIMITS)
+
+
+def test_a_broken_placer_stops_the_worker_and_makes_no_dead_letter(monkeypatch):
+    def place(self, terms, **options):
+        if any(term not in ("発熱", "心臓カテーテル") for term in terms):
+            raise KeyError
+        return sound(self, terms, **options)
+
+    sound = Placer.place
+    monkeypatch.setattr(Placer, "place", place)
+    with pytest.raises(KeyError):
+        outcomes([Record(0, 0, None, "ゼルノバを投与。".encode())], Annotator(), Settings(), TOPICS, LIMITS)
 
 
 @given(st.text(st.characters()), st.none() | st.sampled_from(["n1", "記録/7"]), st.none() | st.just("p1"))
