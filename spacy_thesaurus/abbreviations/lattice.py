@@ -1,5 +1,6 @@
 """The long forms that a short form may stand for: attested ones, and word sequences from a pruned lattice."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from .lexicon import Lexicon, Words, is_katakana
 #: Longer forms get no generated candidates. With the widths below, this bounds every search.
 MAX_SHORT = 12
 _MAX_PIECE, _MAX_PIECES = 8, 4
-_ATTESTED, _COMPOSED = 16, 10
+_ATTESTED, _COMPOSED = 12, 8
 _WORDS_A_PIECE, _BEAM = 24, 12
 # Rough log odds for the beam, set by hand like those of `lexicon.py`.
 _NEW_WORD, _SILENT_WORD, _ADJACENT, _TOGETHER = 2.5, 3.0, 3.0, 1.0
@@ -22,6 +23,16 @@ _NEW_WORD, _SILENT_WORD, _ADJACENT, _TOGETHER = 2.5, 3.0, 3.0, 1.0
 class Beam(NamedTuple):
     paths: list[tuple[int, ...]]
     scores: Floats
+
+
+class Word(NamedTuple):
+    #: Its row in the pair graph.
+    id: int
+    occurrences: float
+    clinical: float
+    #: log(1 + n) of the compounds that it begins, and that it ends.
+    begins: float
+    ends: float
 
 
 def _part(arrays: Arrays, part: str) -> Arrays:
@@ -34,9 +45,8 @@ class Lattice:
         self.compound_facts, words = _part(arrays, "compounds"), _part(arrays, "words")
         self.compounds, self.words = Lexicon(self.compound_facts), Lexicon(words)
         self.graph, self.plane = PairGraph(_part(arrays, "graph")), arrays["graph.plane"]
-        #: By word id, and then for the unknown word.
-        self.word_counts = np.append(words["counts"], 0).astype(float)
-        self.begins, self.ends = (np.log1p(np.append(words[role], 0)) for role in ("begins", "ends"))
+        self._word_facts = words
+        self.word = lru_cache(maxsize=1 << 14)(self._word)
         self._word_prior = (0.5 * np.log1p(words["counts"]) + 0.6 * words["clinical"]).astype(np.float32)
         facts = self.compound_facts
         compound_prior = (
@@ -47,6 +57,13 @@ class Lattice:
         ).astype(np.float32)
         self._attested = (self.compounds, compound_prior), (background.lexicon, background.prior)
         self._words_for = lru_cache(maxsize=1 << 12)(self._find_words)
+
+    def _word(self, text: str) -> Word:
+        clinical = self.background.about(text).clinical
+        if (id := self.words.find(text)) < 0:
+            return Word(self.graph.size - 1, 0.0, clinical, 0.0, 0.0)
+        count, begins, ends = (self._word_facts[name].item(id) for name in ("counts", "begins", "ends"))
+        return Word(id, count, clinical, math.log1p(begins), math.log1p(ends))
 
     def candidates(self, short: str) -> dict[str, Words]:
         """Return candidate long forms, each with its words."""

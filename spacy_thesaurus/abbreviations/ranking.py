@@ -17,6 +17,8 @@ from .validator import compound_features, validity
 
 #: The most candidates that a form is given.
 SHORTLIST = 10
+# Beyond the first few, a candidate this far behind the best in log odds is not worth the dear features.
+_FEWEST, _HOPELESS = 5, 7.0
 
 CHEAP = (
     *("shape", "habit", "kept", "silent first", "silent middle", "silent last", "one word"),
@@ -79,13 +81,9 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
     """Return the candidates that align with the short form, with their `CHEAP` features."""
     facts, about = lattice.compound_facts, lattice.background.about
     own = facts["total"].item(index) if (index := lattice.compounds.find(short)) >= 0 else 0
-    word_ids = {
-        word: lattice.words.find(word) % lattice.graph.size for words in found.values() for word in words
-    }
-    word_counts = {word: lattice.word_counts.item(id) for word, id in word_ids.items()}
-    word_odds = {word: about(word).clinical for word in word_ids}
+    by_word = {word: lattice.word(word) for words in found.values() for word in words}
     pairs = list({pair: None for words in found.values() for pair in pairwise(words)})
-    ids = np.array([(word_ids[left], word_ids[right]) for left, right in pairs], np.int64).reshape(-1, 2)
+    ids = np.array([(by_word[left].id, by_word[right].id) for left, right in pairs], np.int64).reshape(-1, 2)
     adjacent = dict(zip(pairs, lattice.graph.counts(ids[:, 0], ids[:, 1])[0].tolist(), strict=True))
 
     candidates, rows = [], []
@@ -100,7 +98,8 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
         )
         swallows = short in text and all(p in ("", w) for p, w in zip(alignment.pieces, words, strict=True))
         composed = not (total or known.known)
-        odds = [word_odds[word] for word in words]
+        parts = [by_word[word] for word in words]
+        odds = [part.clinical for part in parts]
         clinical = known.clinical if known.known else sum(odds) / len(odds)
         links = [adjacent[pair] for pair in pairwise(words)]
         candidates.append(Candidate(text, words, swallows))
@@ -129,7 +128,7 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
                 bool(term or known.flags & (TERM | CHART)),
                 clinical,
                 min(odds),
-                math.log1p(min([word_counts[word] for word in words])),
+                math.log1p(min([part.occurrences for part in parts])),
                 words[0] in _LOOSE_STARTS,
                 words[-1] in _LOOSE_ENDS,
                 composed,
@@ -137,12 +136,12 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
                 composed and links.count(0),
                 composed
                 and sum(
-                    [math.log((n + 0.1) / (word_counts[w] + 10)) for n, w in zip(links, words, strict=False)]
+                    [math.log((n + 0.1) / (w.occurrences + 10)) for n, w in zip(links, parts, strict=False)]
                 ),
                 composed and clinical,
                 composed and len(words),
-                begins := len(words) > 1 and lattice.begins.item(word_ids[words[0]]),
-                ends := len(words) > 1 and lattice.ends.item(word_ids[words[-1]]),
+                begins := len(words) > 1 and parts[0].begins,
+                ends := len(words) > 1 and parts[-1].ends,
                 composed and begins,
                 composed and ends,
                 composed
@@ -162,11 +161,13 @@ def shortlist(
     short: str, cheap: Shortlist, weights: Floats, lattice: Lattice, *, synonyms: bool = True
 ) -> Shortlist:
     """Return the best candidates by their cheap features, validated, and with their `DEAR` features added."""
-    best = np.argsort(-(cheap.features * weights).sum(1).round(6), kind="stable")[:SHORTLIST]
+    scores = (cheap.features * weights).sum(1).round(6)
+    best = np.argsort(-scores, kind="stable")[:SHORTLIST]
+    best = best[(scores[best] > scores.max(initial=-np.inf) - _HOPELESS) | (np.arange(len(best)) < _FEWEST)]
     candidates = [cheap.candidates[i] for i in best.tolist()]
     dear = np.zeros((len(candidates), len(DEAR)))
     if compounds := [i for i, candidate in enumerate(candidates) if len(candidate.words) > 1]:
-        ids = [[lattice.words.find(w) % lattice.graph.size for w in candidates[i].words] for i in compounds]
+        ids = [[lattice.word(w).id for w in candidates[i].words] for i in compounds]
         # The word set vouches for its compounds as a thesaurus does for its terms: as one occurrence.
         vouched = cheap.features[best[compounds], CHEAP.index("in word set")].astype(np.int64)
         features = compound_features(lattice.graph, ids, own=-vouched)

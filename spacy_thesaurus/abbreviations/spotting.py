@@ -124,12 +124,14 @@ class Spotter:
         odds = self._judge.odds([row + evidence.of_long_form(stretch.form) for (_, stretch), row in screened])
         order = np.argsort(-odds, kind="stable").tolist()
         passed = [screened[index][0] for index in order if odds[index] >= self._judge.threshold]
-        return [(run, stretch) for run, stretch in passed if self._has_long_form(stretch.form)]
+        return [(run, stretch) for run, stretch in passed if self._has_long_form(stretch)]
 
-    def _has_long_form(self, form: str) -> bool:
-        """Return False for an unknown name, and for a term that only begins a longer one: `ストーマ|ケア`."""
-        candidates, _, scores = self._generator.ranked(form)
-        is_term = self._background.about(form).flags & (TERM | CLIPPED) == TERM
+    def _has_long_form(self, stretch: Stretch) -> bool:
+        """Return False for an unknown name, and for a one-word term that only begins a longer one."""
+        candidates, _, scores = self._generator.ranked(stretch.form)
+        is_term = (
+            len(stretch.units) == 1 and self._background.about(stretch.form).flags & (TERM | CLIPPED) == TERM
+        )
         return bool(scores) and scores[0] >= 0 and not (is_term and candidates[0].swallows)
 
     def _spot(self, runs: Sequence[str]) -> dict[str, list[Span]]:

@@ -104,7 +104,7 @@ def test_a_fit_does_not_depend_on_the_order_of_the_counts():
 @given(st.text("心血性的症カテールン一\U00020b9f\nA", max_size=MAX_SHORT + 3))
 def test_the_search_is_bounded_and_its_candidates_cover_the_form(lattice, short):
     candidates = lattice.candidates(short)
-    assert len(candidates) <= (50 if len(short) <= MAX_SHORT else 0)
+    assert len(candidates) <= (34 if len(short) <= MAX_SHORT else 0)
     for text, words in candidates.items():
         assert covers(short, text)
         assert "".join(words) == text != short

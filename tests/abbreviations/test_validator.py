@@ -90,7 +90,7 @@ def test_the_starter_passes_real_compounds_of_any_length_and_fails_strangers(sta
     lattice = Lattice(starter_parts[0], load_background())
 
     def distance(compound):
-        ids = [lattice.words.find(word) % lattice.graph.size for word in compound.split()]
+        ids = [lattice.word(word).id for word in compound.split()]
         return validity(lattice.plane, compound_features(lattice.graph, [ids], np.zeros(1, np.int64)))[0]
 
     assert distance("心臓 カテーテル") > 0
