@@ -182,8 +182,9 @@ def _row(queue: Queue, row: Row) -> View:
 
 
 def _options(queue: Queue, placement: Entry) -> list[View]:
-    """Return the candidates and then, if it is none of them, the broader node that the model is sure of."""
+    """Return the candidates and then, unless it is the best one, the node that the model is sure of."""
     options = {each["node"]: {"probability": each["probability"]} for each in placement["candidates"]}
-    if placement["node"] is not None:
-        options.setdefault(placement["node"], {"probability": placement["probability"], "broader": True})
+    if (sure := placement["node"]) not in (None, next(iter(options), None)):
+        options.pop(sure, None)
+        options[sure] = {"probability": placement["probability"], "broader": True}
     return [queue.outline.view(id) | option for id, option in options.items() if queue.growth.has_node(id)]
