@@ -134,7 +134,7 @@ def run_workers(settings: Settings, until_idle: UntilIdle = False) -> None:
 
 @app.command()
 @with_settings(
-    *("model", "snapshots", "snapshot_interval", "follow_interval", "erase_interval"),
+    *("model", "snapshots", "snapshot_interval", "follow_interval", "refit_interval", "erase_interval"),
     *("watchdog_timeout", "metrics_host", "metrics_port"),
 )
 def learner(settings: Settings, until_idle: UntilIdle = False) -> None:

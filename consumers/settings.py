@@ -108,6 +108,7 @@ class Settings(Connection):
     outside: bool = Field(False, description="Keep nouns that do not belong in the thesaurus.")
     batch_bytes: int = Field(500_000, ge=1, description="Bytes of notes in one transaction, at most about.")
     follow_interval: float = Field(1, ge=0, le=60, description="Seconds between writes to the counts.")
+    refit_interval: float = Field(60, ge=0, description="Least seconds from one fit to the next.")
     snapshot_interval: float = Field(300, gt=0, description="Seconds between snapshots.")
     erase_interval: float = Field(
         86_400, gt=0, description="Seconds within which a deleted note's words leave the model's files."

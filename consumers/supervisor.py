@@ -75,7 +75,7 @@ def supervise(settings: Settings, *, workers: int, until_idle: bool = False) -> 
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
             signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
             with Model(settings.model) as model:
-                do_upkeep(settings, others[-1].pulse, model, publish_now=True)
+                do_upkeep(settings, others[-1].pulse, model, at_once=True)
     log.info("Stopped.")
 
 

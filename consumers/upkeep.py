@@ -4,9 +4,10 @@ import logging
 import math
 import os
 import time
+from pathlib import Path
 
 from spacy_thesaurus.errors import ModelError
-from spacy_thesaurus.model import Model, model_version
+from spacy_thesaurus.model import FIT, Model, model_version
 
 from .pulse import Pulse
 from .settings import Settings
@@ -29,21 +30,27 @@ def keep_up(settings: Settings, pulse: Pulse) -> None:
         pulse.sleep(_CHECK_SECONDS)
 
 
-def do_upkeep(settings: Settings, pulse: Pulse, model: Model, *, publish_now: bool = False) -> bool:
-    """Do whatever is due now, and return whether that included a fit."""
+def do_upkeep(settings: Settings, pulse: Pulse, model: Model, *, at_once: bool = False) -> bool:
+    """Do what is due, and return whether that included a fit. `at_once` fits and publishes early."""
     pulse.beat(math.inf)  # a fit grows with the counts, and never waits on Kafka
-    fitted = _erase_if_due(model, settings.erase_interval) or model.refit()
+    # A young ledger is due again within seconds, and each fit empties the workers' caches.
+    rested = at_once or _age(model.path / FIT) >= settings.refit_interval
+    fitted = _erase_if_due(model, settings.erase_interval) or (rested and model.refit())
     if fitted:
         pulse.add("refits")
         log.info("Refitted: the model is now %s.", version_of(model))
     if settings.snapshots is not None:
         snapshots = Snapshots.of(settings)
-        if _snapshot_due(snapshots, model, 0 if publish_now else settings.snapshot_interval):
+        if _snapshot_due(snapshots, model, 0 if at_once else settings.snapshot_interval):
             log.info("Published %s.", snapshots.publish(model))
             pulse.add("snapshots")
         snapshots.prune(max(settings.snapshot_interval, _GRACE_SECONDS))
     pulse["ready"] = True
     return fitted
+
+
+def _age(path: Path) -> float:
+    return abs(time.time() - path.stat().st_mtime)
 
 
 def version_of(model: Model) -> str:
@@ -73,7 +80,7 @@ def _erase_if_due(model: Model, interval: float) -> bool:
 def _snapshot_due(snapshots: Snapshots, model: Model, interval: float) -> bool:
     if (newest := snapshots.newest()) is None:
         return True
-    if abs(time.time() - newest.stat().st_mtime) < interval:
+    if _age(newest) < interval:
         return False
     try:
         with Model(newest, frozen=True) as published:

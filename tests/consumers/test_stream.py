@@ -194,7 +194,7 @@ def test_frozen_workers_take_up_each_snapshot_and_outlive_a_damaged_one(stream):
 
 def test_a_deleted_note_leaves_every_file_of_the_model_within_the_erase_interval(stream):
     word = "ホゲラモチン"
-    daemon = stream.run("a", "--erase-interval", 2)
+    daemon = stream.run("a", "--erase-interval", 2, "--refit-interval", 0)
     for number in range(3):
         stream.send(f"n{number}", f"{word}を投与した。{word}の副作用なし。")
     stream.assert_counts(daemon)
@@ -211,11 +211,12 @@ def test_a_deleted_note_leaves_every_file_of_the_model_within_the_erase_interval
 
 def test_the_daemon_the_command_line_and_the_component_give_one_answer(stream, command, example_texts):
     """The model is made from the starter. It changes under the worker, whose caches must keep up."""
-    daemon = stream.start("new", "run", "--model", stream.folder / "new")
+    daemon = stream.start("new", "run", "--model", stream.folder / "new", "--refit-interval", 0)
     for number, text in enumerate(example_texts * 2):
         stream.send(f"n{number}", text)
     stream.send("n0", None)
     text = "\n".join(example_texts)
+    daemon.until(lambda: daemon.metric("refits_total"), "a fit")
 
     def annotation_and_its_model():
         annotation, copy = latest(stream, text), stream.folder / f"copy-{uuid.uuid4().hex}"
