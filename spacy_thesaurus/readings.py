@@ -130,6 +130,9 @@ def spelled_out(text: str, start: int, abbreviations: Sequence[Abbreviation]) ->
     confidence = None
     for found in reversed(abbreviations):
         if expansion := found.entry["expansion"]:
-            text = text[: found.start - start] + expansion + text[found.end - start :]
+            rest = text[found.end - start :]
+            # The term may go on with the expansion's own ending: QT間隔 in QT間隔延長.
+            said = next((n for n in range(len(rest), 1, -1) if expansion.endswith(rest[:n])), 0)
+            text = text[: found.start - start] + expansion + rest[said:]
             confidence = (confidence or 1.0) * found.entry["candidates"][0]["probability"]
     return text, confidence

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from .contexts import Contexts
@@ -30,6 +31,8 @@ class Weighed(NamedTuple):
     #: How well the best node does by each of several measures.
     peaks: Floats
     near: Near
+    #: Which of those neighbours are labels.
+    near_labels: NDArray[np.bool_]
 
 
 class Evidence:
@@ -95,9 +98,9 @@ class Evidence:
         ]
         contexts = np.zeros(len(nodes), np.float32)
         contexts[counted] = np.log1p(sizes) / 4
-        best_spelt_or_meant = peaks[1:, :, 0].T
-        of_terms = np.column_stack([best_spelt_or_meant, contexts, terms.traits])
-        return Weighed(nodes, _laid_out(np.stack(of_nodes), of_terms), best_spelt_or_meant, near)
+        without_usage = peaks[1:, :, 0].T
+        features = _laid_out(np.stack(of_nodes), np.column_stack([without_usage, contexts, terms.traits]))
+        return Weighed(nodes, features, without_usage, near, self._is_label[near.members])
 
     def _shortlist(self, rough: Floats, near: Near) -> Ints:
         """Return the best nodes by a fixed sum of their own and their families' scores."""

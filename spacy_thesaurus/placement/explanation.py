@@ -30,9 +30,9 @@ def contexts(posterior: Posterior, node: int, seen: Mapping[str, int]) -> list[d
     weights = posterior.evidence.context_weights(np.array([context_column(each) for each in seen], int), node)
     return [
         {"context": _PATTERNS.get(each[0], "〜{}").format(each[2:]), "count": seen[each], "weight": weight}
-        for weight, each in sorted(zip(rounded(weights), seen, strict=True), reverse=True)[:_SHOWN]
-        if weight > 0
-    ]
+        for weight, each in sorted(zip(rounded(weights), seen, strict=True), reverse=True)
+        if weight > 0 and each[2:]
+    ][:_SHOWN]
 
 
 def neighbours(posterior: Posterior, tree: Hierarchy, near: Near, row: int, key: str) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ from .spelling import LENGTH, Spelled
 NEIGHBOURS = 40
 #: Meaning counts this much, where spelling counts 1.
 _MEANING = 0.5
-_SEARCHED_DIMENSIONS = 48
+_SEARCHED_DIMENSIONS = 64
 
 
 class Near(NamedTuple):

@@ -1,13 +1,15 @@
 """The small network that weighs the evidence, and its training."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..fit import Arrays
 from .matrices import Floats
 
-_HIDDEN, _BATCH, _RATE, _DECAY = 64, 128, 0.01, 0.05
+_HIDDEN, _EPOCHS, _BATCH, _RATE, _DECAY = 64, 20, 128, 0.01, 0.05
 
 
 class Network(NamedTuple):
@@ -23,11 +25,18 @@ class Network(NamedTuple):
         shapes = [(features,), (features, _HIDDEN), (_HIDDEN,)]
         return cls(*(rng.normal(0, 0.2, shape).astype(np.float32) for shape in shapes))
 
+    def arrays(self) -> Arrays:
+        return {f"network.{name}": part for name, part in self._asdict().items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> Self:
+        return cls(*(arrays[f"network.{name}"] for name in cls._fields))
+
     def scores(self, features: Floats) -> Floats:
         """Return a score for each term and choice. Each term is its own product, whatever the batch."""
         return np.asarray(features @ self.direct + np.maximum(features @ self.inner, 0) @ self.outer)
 
-    def trained(self, features: Floats, right: NDArray[np.bool_], epochs: int) -> Self:
+    def trained(self, features: Floats, right: NDArray[np.bool_]) -> Self:
         """Return the network that gives the right choices more probability, by Adam.
 
         Weights decay towards where they started, and few examples make few steps, so they move it little.
@@ -35,7 +44,7 @@ class Network(NamedTuple):
         rng = np.random.default_rng(0)
         weights = [part.copy() for part in self]
         speeds, spreads = ([np.zeros_like(part) for part in self] for _ in range(2))
-        order = np.concatenate([rng.permutation(len(features)) for _ in range(epochs)])
+        order = np.concatenate([rng.permutation(len(features)) for _ in range(_EPOCHS)])
         batches = np.array_split(order, len(order) // _BATCH + 1)
         for step, batch in enumerate(batches, 1):
             rate = _RATE * min(step / 50, 1) * (1 - (step - 1) / len(batches))
@@ -49,6 +58,19 @@ class Network(NamedTuple):
                     speed / (np.sqrt(spread / (1 - 0.99**step)) + 1e-6) + _DECAY * (weight - start)
                 )
         return type(self)(*weights)
+
+    def calibrated(self, features: Floats, right: NDArray[np.bool_]) -> Self:
+        """Return it scaled so that its first choice of node is right as often as it says.
+
+        Training alone leaves it too modest where terms have several nodes, any of which is right.
+        """
+        scores = self.scores(features)
+        hits = np.take_along_axis(right, scores[:, :-1].argmax(axis=1)[:, None], axis=1).sum()
+        scales = np.geomspace(0.5, 2, 41, dtype=np.float32)
+        excess = np.array([softmax(scale * scores)[:, :-1].max(axis=1).sum() - hits for scale in scales])
+        # The second term holds a few examples back from moving it far.
+        scale = scales[np.abs(excess + 20 * np.log(scales)).argmin()]
+        return self._replace(direct=self.direct * scale, outer=self.outer * scale)
 
 
 def softmax(scores: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Terms to placements: a status, the node that is sure enough, and the candidates."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -53,18 +54,31 @@ class Placer:
         self, terms: Sequence[str], *, top: int = 5, method: str = "posterior", explain: bool = False
     ) -> list[Placement]:
         """Return a placement for each normalised term. It depends on no other term of the batch."""
-        known = {term: self._known(entries) for term in terms if (entries := self._thesaurus.lookup(term))}
+        known = {term: self._known(term, found) for term in terms if (found := self._thesaurus.lookup(term))}
         judged = [term for term in dict.fromkeys(terms) if explain or term not in known]
         placements = dict(known)
         for batch in chunks(judged, BATCH):
             placements.update(zip(batch, self._placed(batch, top, method, explain), strict=True))
         return [placements[term] for term in terms]
 
-    def _known(self, entries: Sequence[Term]) -> Placement:
-        nodes = self._thesaurus.nodes
+    @cached_property
+    def _variant_agreement(self) -> float:
+        """How often a listed term is in a node of its other spellings. The 50 is a prior that it is."""
+        agreed = total = 50
+        for entries in self._thesaurus.by_key.values():
+            for text in {entry.text for entry in entries} if len(entries) > 1 else ():
+                if others := [entry for entry in entries if entry.text != text]:
+                    total += 1
+                    agreed += (text, _nodes(others)[0]) in {entry[:2] for entry in entries}
+        return round(agreed / total, 4)
+
+    def _known(self, term: str, entries: Sequence[Term]) -> Placement:
+        nodes, probability = (
+            self._thesaurus.nodes,
+            1.0 if entries[0].text == term else self._variant_agreement,
+        )
         candidates = [
-            {"node": node, "label": nodes[node].label, "probability": 1.0}
-            for node in dict.fromkeys(entry.node for entry in entries)
+            {"node": node, "label": nodes[node].label, "probability": probability} for node in _nodes(entries)
         ]
         source = {"term_id": entries[0].id, "preferred": entries[0].preferred}
         named = {name: value for name, value in source.items() if value}
@@ -87,7 +101,7 @@ class Placer:
         placements = self._placements(nodes, probabilities, subtrees, belongs, top)
         for row, term in enumerate(terms if explain else ()):
             if entries := self._thesaurus.lookup(term):
-                placements[row] = self._known(entries)
+                placements[row] = self._known(term, entries)
             node, own = placements[row]["candidates"][0]["node"], subtrees[[row]]
             shares = dict(zip([self._tree.ids[each] for each in own.indices], rounded(own.data), strict=True))
             why = placements[row]["explanation"] = {"contexts": [], "neighbours": []}
@@ -147,3 +161,10 @@ class Placer:
             ]
             placements.append(placement)
         return placements
+
+
+def _nodes(entries: Sequence[Term]) -> list[str]:
+    """Return their nodes, first the one that most spellings agree on."""
+    if len(entries) == 1:
+        return [entries[0].node]
+    return [node for node, _ in Counter(entry.node for entry in entries).most_common()]

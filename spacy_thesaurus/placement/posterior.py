@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..fit import Arrays, pack_strings, unpack_strings
-from .belonging import belonging_features
+from .belonging import belonging_features, belongs
 from .description import describe
 from .embedding import Embedded
 from .evidence import Evidence, Weighed
@@ -15,19 +15,6 @@ from .matrices import Floats
 from .members import Members
 from .network import Network, softmax
 from .spaces import Space
-
-
-class Weights(NamedTuple):
-    #: These score a term's choices of node, and whether it belongs.
-    ranking: Network
-    belonging: Network
-
-    def arrays(self) -> Arrays:
-        return {f"{name}.{i}": part for name, net in self._asdict().items() for i, part in enumerate(net)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Floats]) -> Self:
-        return cls(*(Network(*(arrays[f"{name}.{i}"] for i in range(3))) for name in cls._fields))
 
 
 class Fitted(NamedTuple):
@@ -39,7 +26,9 @@ class Fitted(NamedTuple):
     embedded: Embedded
     meaning: Space
     usage: Space
-    weights: Weights
+    ranking: Network
+    #: The weights of a logistic regression, and the direction from other nouns to the thesaurus's.
+    belonging: Floats
     inwards: Floats
 
     def arrays(self) -> Arrays:
@@ -49,7 +38,8 @@ class Fitted(NamedTuple):
             **self.embedded.arrays(),
             "meaning.space": self.meaning.array(),
             "usage.space": self.usage.array(),
-            **self.weights.arrays(),
+            **self.ranking.arrays(),
+            "belonging": self.belonging,
             "inwards": self.inwards,
         }
 
@@ -61,7 +51,8 @@ class Fitted(NamedTuple):
             Embedded.from_arrays(arrays),
             Space.from_array(arrays["meaning.space"]),
             Space.from_array(arrays["usage.space"]),
-            Weights.from_arrays(arrays),
+            Network.from_arrays(arrays),
+            arrays["belonging"],
             arrays["inwards"],
         )
 
@@ -92,6 +83,6 @@ class Posterior:
         fitted = self._fitted
         described = describe(texts, contexts).only(fitted.kinds)
         weighed = self.evidence.weigh(Embedded.of(described, fitted.meaning, fitted.usage))
-        ranked = softmax(fitted.weights.ranking.scores(weighed.features))
-        features = belonging_features(weighed, described.meaning, fitted.inwards)
-        return Judged(weighed, ranked[:, :-1], softmax(fitted.weights.belonging.scores(features))[:, 0])
+        ranked = softmax(fitted.ranking.scores(weighed.features))
+        features = belonging_features(weighed, described, fitted.inwards)
+        return Judged(weighed, ranked[:, :-1], belongs(features, fitted.belonging))

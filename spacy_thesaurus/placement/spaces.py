@@ -9,7 +9,7 @@ from .matrices import Floats, Ints, unit, whole
 
 #: Points have this length, and whole numbers as coordinates.
 RADIUS = 127
-_RIDGE = 0.3
+_RIDGE = 0.1
 
 
 class Space(NamedTuple):
@@ -58,7 +58,7 @@ class Centroids:
         sums = groups @ points
         self._centroids = np.ascontiguousarray(whole(unit(sums), RADIUS).T)
         #: How closely each group's members gather.
-        self.tightness: Floats = np.linalg.norm(sums, axis=1) / RADIUS / (groups.sum(axis=1) + 1)
+        self.tightness = np.linalg.norm(sums, axis=1) / RADIUS / (groups.sum(axis=1) + 1)
 
     def cosines(self, points: Floats) -> Floats:
         """Return the cosine of each point with each group's centroid."""

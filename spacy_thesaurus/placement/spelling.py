@@ -11,7 +11,7 @@ from .matrices import Floats, Postings, row_numbers, unit, whole, with_values
 #: Weighted rows have this length, and whole numbers as values.
 LENGTH = 255
 _KIND_WEIGHTS = np.zeros(8, np.float32)
-_KIND_WEIGHTS[[CHARACTER, PAIR, WORD, SYNONYMS, ENDING]] = 1, 0.5, 0.5, 0.4, 0.4
+_KIND_WEIGHTS[[CHARACTER, PAIR, WORD, SYNONYMS, ENDING]] = 1, 0.5, 0.5, 0.9, 0.4
 # A sketch gives the commonest features a column each, and hashes the others into the rest.
 _SKETCH, _UNSHARED = 384, 96
 

@@ -82,6 +82,10 @@ def test_an_abbreviation_takes_its_long_forms_node(starter_annotator):
     assert short["node"] == long["node"]
 
 
+def test_an_expansions_ending_is_not_said_twice(starter_annotator):
+    assert starter_annotator.place(["著しいQT間隔短縮"])[0]["read_as"] == "著しいQT間隔短縮"
+
+
 def test_a_form_that_sudachi_misreads_is_one_term(starter_annotator):
     assert texts_of(starter_annotator.annotate("体交した")) == ["体交"]
 

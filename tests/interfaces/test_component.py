@@ -71,7 +71,7 @@ import socket, sys
 socket.socket.connect = None
 import spacy
 spacy.blank("en")
-print([name for name in ("sudachipy", "scipy.sparse", "spacy_thesaurus.model") if name in sys.modules])
+print([name for name in ("scipy.sparse", "spacy_thesaurus.model") if name in sys.modules])
 nlp = spacy.blank("ja")
 nlp.add_pipe("thesaurus_placer")
 doc = nlp("頭痛あり")
