@@ -9,7 +9,7 @@ from operator import attrgetter, mul
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from ..analysis import Analysis, analyse, spell
+from ..analysis import Analysis, analyse, analyse_many, spell
 from ..analysis.latin import is_heading
 from ..counts.store import CountStore, Totals
 from ..fit import Arrays
@@ -112,7 +112,7 @@ class Expander:
 
     def find_in_terms(self, texts: Sequence[str]) -> list[list[Abbreviation]]:
         """Return the same for bare normalised terms."""
-        return self.find([analyse(text) for text in texts])
+        return self.find(analyse_many(texts))
 
     def expand(self, short: str, context: str = "") -> Entry:
         """Return the entry of a form that the caller takes for an abbreviation, in a sentence or alone."""

@@ -29,7 +29,7 @@ def is_plain(form: str) -> bool:
     """Return whether this is a unit, numeral, stage or English word, unless a list spells it just so."""
     unit = quantity[1] if (quantity := _QUANTITY(form)) else form
     english = _ENGLISH.issuperset(re.split("[-/&]", form.lower()))
-    return english or bool(_UNIT(form) or _UNIT(unit) or _NUMERAL_OR_STAGE(form))
+    return english or all(map(_UNIT, form.split("/"))) or bool(_UNIT(unit) or _NUMERAL_OR_STAGE(form))
 
 
 def looks_abbreviated(form: str) -> bool:

@@ -44,17 +44,17 @@ def analyser_version(pairs: Pairs) -> str:
     return f"{RULES}/{pairs}/{spelling_version()}"
 
 
-def analyse(text: str, pairs: Pairs = "particles") -> Analysis:
-    normalised = NormalisedText(text)
-    tokens, kinds = tokenize(normalised.text)
-    starts = list(accumulate([token.size for token in tokens], initial=0))
-    mentions = link(find_chunks(tokens, kinds, starts))
-    if pairs == "dependency":
-        use_parsed_pairs(normalised.text, mentions)
-    return Analysis(
-        normalised.text, normalised.original, tokens, kinds, starts, mentions, analyser_version(pairs)
-    )
-
-
 def analyse_many(texts: Iterable[str], pairs: Pairs = "particles") -> list[Analysis]:
-    return [analyse(text, pairs) for text in texts]
+    normalised, version = [NormalisedText(text) for text in texts], analyser_version(pairs)
+    analyses = []
+    for each, (tokens, kinds) in zip(normalised, tokenize([each.text for each in normalised]), strict=True):
+        starts = list(accumulate([token.size for token in tokens], initial=0))
+        mentions = link(find_chunks(tokens, kinds, starts))
+        if pairs == "dependency":
+            use_parsed_pairs(each.text, mentions)
+        analyses.append(Analysis(each.text, each.original, tokens, kinds, starts, mentions, version))
+    return analyses
+
+
+def analyse(text: str, pairs: Pairs = "particles") -> Analysis:
+    return analyse_many([text], pairs)[0]

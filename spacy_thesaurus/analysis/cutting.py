@@ -84,7 +84,9 @@ def _parts(run: tuple[Token, ...]) -> Iterator[tuple[Sequence[Token], bool]]:
             and token.size > 1
             and (index - start == 1 or _ends_phrase(run[index - 2], previous))
         )
-        if after_time or before_time or after_phrase or (index in private) != (index - 1 in private):
+        new_site = previous.kind == "L" and token.surface[0] in "左右" and index + 1 < len(run)  # Xp|左肺門部
+        crosses = (index in private) != (index - 1 in private)
+        if after_time or before_time or after_phrase or new_site or crosses:
             yield run[start:index], start in private
             start = index
     yield run[start:], start in private
@@ -178,6 +180,12 @@ def _is_occasion(words: Sequence[Token], index: int) -> bool:
     )
 
 
+def _is_product(words: Sequence[Token], dosage_form: str) -> bool:
+    """Return whether a drug's name stands before a dosage form. In ツムラ抑肝散, 散 is part of the name."""
+    name = "".join([token.surface for token in words])
+    return bool(_KATAKANA_STEM(name)) and (dosage_form != "散" or name[-1] <= "ー")
+
+
 def _tails(
     words: Sequence[Token], first: int, length: int, as_predicate: bool
 ) -> tuple[list[tuple[int, tuple[str, ...]]], tuple[str, ...], str]:
@@ -195,14 +203,12 @@ def _tails(
         if word in lexicon.TIMES:
             time, as_predicate = word, True
             modifiers = (word, *modifiers)
-        elif word[-1] in "中後" and word[:-1] in lexicon.ACTS:
+        elif word[-1] in "前中後" and (word[:-1] in lexicon.ACTS or word[:-1] in ("発症", "受診")):
             time, predicates = word[-1], (word[:-1], *predicates)
             modifiers = (time, *modifiers)
         elif word in lexicon.ACTS or word in lexicon.DOUBTS or (as_predicate and word in lexicon.STATES):
             predicates = (word, *predicates)
-        elif word in lexicon.DOSAGE_FORMS and _KATAKANA_STEM(
-            "".join([w.surface for w in words[first:index]])
-        ):
+        elif word in lexicon.DOSAGE_FORMS and _is_product(words[first:index], word):
             modifiers = (word, *modifiers)
         elif word not in lexicon.FILLERS or (word in "上下" and index == first + 1 and previous.size == 1):
             break

@@ -56,11 +56,13 @@ _KANJI_VALUE = (
 # After these words 後 is a time. Elsewhere it starts a name, as in 後腹膜.
 _AFTERWARDS = "後(?:(?<=[そこ]の後)|(?<=た後))(?![ろ半遺])"
 _SIGN = r"\( ?(?:[-ー―]|[1-4]?\+{1,3}|±) ?\)|[-+±](?<=[一-龥ぁ-ヺ].)(?![^ 、,。.\n])"
+# Sudachi reads 所見なし as 所 and 見なし, which loses the negation.
+_NONE = "なし(?<=[所意発]見なし)"
 
 #: Each group's name is the kind of what it matches.
 STRETCH = re.compile(
-    rf"(?=[0-9{_LETTER}Ѐ-ԯ(+±第令平昭分氏名患住生後否一二三四五六七八九十数何-])"
-    rf"(?:(?P<private>{_PRIVATE})|(?P<sign>{_SIGN})|(?P<ordinal>{_ORDINAL})|(?P<grade>{_GRADE})"
+    rf"(?=[0-9{_LETTER}Ѐ-ԯ(+±第令平昭分氏名患住生後否な一二三四五六七八九十数何-])"
+    rf"(?:(?P<private>{_PRIVATE})|(?P<sign>{_SIGN}|{_NONE})|(?P<ordinal>{_ORDINAL})|(?P<grade>{_GRADE})"
     rf"|(?P<latin>{_NAMED_WITH_DIGITS}|{_MEASURE}|{_FORM})|(?P<value>{_VALUE}|{_KANJI_VALUE})"
     rf"|(?P<time>{_AFTERWARDS})|(?P<ruled_out>否定的))"
 )

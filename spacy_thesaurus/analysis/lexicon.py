@@ -48,7 +48,7 @@ DOSAGE_FORMS_OR_THINGS = _words("テープ クリーム ローション ゲル �
 # What comes before a term.
 
 DEGREES = _words("軽度 中等度 著明 少量 多量 若干 多少 一部")
-EMPTY_PREFIXES = _words("お ご 御 各 約 同 当")
+EMPTY_PREFIXES = _words("お ご 御 各 約 同 当 上記")
 #: Where Sudachi reads one of these as a noun, it ends the phrase before: `CT上|肺炎`, `以下|BPH`.
 PHRASE_ENDS = _words("際 上 他 結果 とも 共 以下 等 毎 当院 当科 上記")
 #: Nouns that Sudachi allows as adverbs, but that are ordinary parts of terms.
@@ -56,7 +56,7 @@ NOT_TIMES = _words(
     "時間 結果 日常 前期 後期 中期 早期 末期 初期 長期 短期 絶対 イライラ いらいら 前後 期間 生涯 周囲"
 )
 MORE_TIMES = _words(
-    "朝 昼 夕 夜 晩 今 夜間 日中 術前 術中 術後 食前 食後 食間 眠前 適宜 入院中 実施中 施行後"
+    "朝 昼 夕 夜 晩 今 夜間 日中 術前 術中 術後 食前 食後 食間 眠前 適宜 入院中 実施中 施行後 先々週"
 )
 
 # Nouns that are no terms.
@@ -69,7 +69,7 @@ NOT_ALONE = (
     | FILLERS
     | _words("""
     内 外 間 分 日 年 月 方 他 点 気 度 回 台 目 先 所 物 的 性 化 用 様 さ 側 式 型 感 量 部 今 次 別
-    例 際 約 未 当院 当科 上記 有無
+    例 際 約 未 当院 当科 上記 有無 徐々 特記 せい 一緒 半年 一昨日
 """)
 )
 
@@ -112,7 +112,7 @@ EPONYM_HEADS = _words("""
 """)
 #: Clinical words that Sudachi takes for personal names.
 NOT_NAMES = _words("""
-    独歩 保清 洞 創 眠 徐 触 努 膨 紅 潮 仰 拡 粘 鮮 有 要 内 本 黄 清 正期 耳垂 大網 小網 掛布 知可
+    独歩 保清 中湯 洞 創 眠 徐 触 努 膨 紅 潮 仰 拡 粘 鮮 有 要 内 本 黄 清 正期 耳垂 大網 小網 掛布 知可
     麻下 左内 右内 左枝 右枝 葉内 安静 良眠 浅眠 清明 整 悪心 真皮 乳房 パーキンソン アルツハイマー
     バセドウ メニエール クローン シェーグレン レイノー アキレス ファーラー ネラトン ナート ドップラー
     ドプラ ハルン フォーレ フォーリー バルーン ゲーベン コール ベット ホルター ギャッジ ギャッチ ケリー

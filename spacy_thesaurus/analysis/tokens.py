@@ -9,9 +9,10 @@ G て        g other particle        b adverb    . , _ ( ) m   sentence end, com
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
-from sudachipy import Morpheme
+from sudachipy import Morpheme, MorphemeList
 
 from . import lexicon
 from .latin import STRETCH, UNIT, is_heading
@@ -203,8 +204,15 @@ _JOINERS = {surface: Token(surface, "+") for surface in " ・=-."}
 _JOINABLE = re.compile("(?<=[NVH])[a_](?=[NVH])|(?<=[LH])_(?=[LH])|(?<=L)[m.](?=[NVH])")
 
 
-def tokenize(text: str) -> tuple[list[Token], str]:
-    """Return tokens that cover a normalised text exactly, and their kinds as one string."""
+def tokenize(texts: Sequence[str]) -> list[tuple[list[Token], str]]:
+    """Return, for each normalised text, tokens that cover it exactly, and their kinds as one string."""
+    masked, sudachi = [_masked(text) for text in texts], TOKENIZERS.sentences
+    # Sudachi is much quicker when no other work drives its tables out of the processor's cache.
+    parsed = [[sudachi.tokenize(piece) for piece in pieces(text)] for text, _ in masked]
+    return [_tokens(words, hidden) for words, (_, hidden) in zip(parsed, masked, strict=True)]
+
+
+def _masked(text: str) -> tuple[str, list[Token]]:
     hidden: list[Token] = []
 
     def mask(match: re.Match[str]) -> str:
@@ -213,13 +221,17 @@ def tokenize(text: str) -> tuple[list[Token], str]:
         hidden.append(_stretch_token(surface, "heading" if heading else match.lastgroup))
         return _MASK
 
+    return STRETCH.sub(mask, text), hidden
+
+
+def _tokens(parsed: list[MorphemeList], hidden: list[Token]) -> tuple[list[Token], str]:
     if len(_TOKENS) > _MAX_TOKENS:
         _TOKENS.clear()
-    known, sudachi = _TOKENS.get, TOKENIZERS.sentences
+    known = _TOKENS.get
     tokens = [
         known(identity := (word.word_id(), word.raw_surface())) or _TOKENS.setdefault(identity, _token(word))
-        for piece in pieces(STRETCH.sub(mask, text))
-        for word in sudachi.tokenize(piece)
+        for words in parsed
+        for word in words
     ]
     if hidden:
         tokens = _unmasked(tokens, hidden)

@@ -14,7 +14,7 @@ from .description import MEANING_BLOCKS, SCALE, Descriptions
 from .evidence import Weighed
 from .matrices import Floats, unit, whole
 
-_COMMON_RANKS, _STRANGERS = 20_000, 1_200
+_COMMON_RANKS, _STRANGERS, _FEW_MENTIONS = 20_000, 1_200, 1_000
 
 
 @cache
@@ -28,14 +28,18 @@ def common_nouns() -> list[str]:
 
 
 def strangers(listed: Container[str], counts: CountStore, unseen: Container[str]) -> tuple[list[str], float]:
-    """Return common nouns and counted terms that the thesaurus lacks, and the share of the first it lacks."""
+    """Return common nouns and counted terms that the thesaurus lacks.
+
+    Also return the share that it lacks, of common nouns or of the notes' terms, whichever it covers better.
+    """
     lacking = [noun for noun in common_nouns() if spell(noun).key not in listed]
-    counted = ((documents, key) for key, documents in counts.scan("t", at_least=2) if key not in listed)
-    pools = lacking, [key for _, key in nlargest(_COMMON_RANKS, counted)]
+    counted = [(documents, key) for key, documents in counts.scan("t", at_least=2)]
+    unlisted = [(documents, key) for documents, key in counted if key not in listed]
+    pools = lacking, [key for _, key in nlargest(_COMMON_RANKS, unlisted)]
     chosen = {noun for pool in pools for noun in pool[:: len(pool) // _STRANGERS + 1]}
-    return sorted(noun for noun in chosen if spell(noun).key not in unseen), len(lacking) / len(
-        common_nouns()
-    )
+    missed, met = (_FEW_MENTIONS + sum(documents for documents, _ in each) for each in (unlisted, counted))
+    share = min(len(lacking) / len(common_nouns()), missed / met)
+    return sorted(noun for noun in chosen if spell(noun).key not in unseen), share
 
 
 def direction(members: Descriptions, others: Descriptions) -> Floats:
@@ -71,7 +75,7 @@ def belonging_features(weighed: Weighed, described: Descriptions, inwards: Float
 def fit_belonging(inside: list[Floats], outside: list[Floats], lacking: float) -> Floats:
     """Return a logistic regression's weights and intercept. Without examples, everything belongs.
 
-    The odds start even, and rise for a thesaurus that lists most common nouns (`lacking` is the rest).
+    The odds start even, and rise for a thesaurus that lists most nouns (`lacking` is the rest).
     """
     from sklearn.linear_model import LogisticRegression
 

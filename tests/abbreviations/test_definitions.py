@@ -46,6 +46,7 @@ def test_a_definition_is_found_in_either_order(text, pairs):
             "（）",
             "肺炎（田中ら、2019）",
             "発熱（-）",
+            "血清乳酸（mEq/L）",
             "既往症(ADHD)",
             "AMI(前壁中隔)",
             "訪室時(S)",
