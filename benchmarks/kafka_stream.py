@@ -223,14 +223,14 @@ class Bench:
         )
         self.topics("memory", self.write("many", islice(texts, count)))
         with self.daemon("memory", "run", "--model", model := self.model("memory")) as daemon:
-            began = daemon.until("annotations_total")
+            began, early = daemon.until("annotations_total"), daemon.metrics()["characters_total"]
             for tenth in range(1, 11):
                 seconds = daemon.until("annotations_total", count * tenth // 10) - began
                 processes = daemon.children() | {"supervisor": psutil.Process(daemon.process.pid)}
                 sizes = {name: process.memory_info().rss / 2**20 for name, process in processes.items()}
                 sizes["counts_file"] = (model / "counts.sqlite").stat().st_size / 2**20
                 metrics = daemon.metrics()
-                pace = {"characters_per_second": metrics["characters_total"] / seconds}
+                pace = {"characters_per_second": (metrics["characters_total"] - early) / seconds}
                 report(f"{count * tenth // 10} notes", sizes | pace | {"refits": metrics["refits_total"]})
 
 
