@@ -45,7 +45,7 @@ def strangers(listed: Container[str], counts: CountStore, unseen: Container[str]
 def direction(members: Descriptions, others: Descriptions) -> Floats:
     """Return the way from the others' mean vectors to the members', with one column a block."""
     meanings = [each.meaning.sum(axis=0) / max(len(each.meaning), 1) for each in (members, others)]
-    usages = [unit(each.usage.sum(axis=0)) for each in (members, others)]
+    usages = [unit(each.usage.sum(axis=0, dtype=float)) for each in (members, others)]
     # The difference of two unit vectors is at right angles to what all contexts share, so having more
     # contexts counts neither for nor against.
     difference = np.concatenate(

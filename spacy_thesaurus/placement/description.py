@@ -46,11 +46,11 @@ class Descriptions(NamedTuple):
     traits: Floats
     #: Side by side, in whole numbers: the vectors of the whole term, its last word, its other words and
     #: its kanji, and its hashed part of speech.
-    meaning: Floats
+    meaning: Ints
     #: Its counts with each hashed context.
     contexts: sparse.csr_array
     #: The vectors of the words coordinated with it, and of the words in its other contexts.
-    usage: Floats
+    usage: Ints
 
     def rows(self, which: Ints | slice) -> Self:
         return type(self)(*(part[which] for part in self))
@@ -78,6 +78,10 @@ def _sums(ranks: Ints, weights: Floats, block: Ints, starts: Ints, blocks: int) 
     cells = rows[known], load_vectors().row_of_rank[ranks[known]]
     sums: Floats = sparse.csr_array((weights[known], cells), (terms * blocks, len(table))) @ table
     return sums.reshape(terms, blocks, table.shape[1])
+
+
+def _side_by_side(*blocks: Floats) -> Ints:
+    return whole(np.hstack(blocks), SCALE).clip(-127, 127).astype(np.int8)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -134,7 +138,7 @@ def describe(texts: Sequence[str], contexts: Sequence[Mapping[str, int]]) -> Des
         np.column_stack(
             [np.log1p(traits).reshape(-1, 2) / 2, own >= 0, (own >= 0) & (own < len(vectors.table))]
         ).astype(np.float32),
-        whole(np.hstack([*sums.transpose(1, 0, 2), classes / 2]), SCALE),
+        _side_by_side(*sums.transpose(1, 0, 2), classes / 2),
         *describe_contexts(contexts),
     )
 
@@ -155,7 +159,7 @@ def context_column(context: str) -> int:
     return crc32(context.encode(errors="replace")) & COLUMNS - 1
 
 
-def describe_contexts(contexts: Sequence[Mapping[str, int]]) -> tuple[sparse.csr_array, Floats]:
+def describe_contexts(contexts: Sequence[Mapping[str, int]]) -> tuple[sparse.csr_array, Ints]:
     """Return the last two parts of `Descriptions`."""
     numbers: dict[str, int] = {}
     rows: list[list[int]] = []
@@ -175,4 +179,4 @@ def describe_contexts(contexts: Sequence[Mapping[str, int]]) -> tuple[sparse.csr
     weights = (1 + np.log(counts.data)) * np.log1p(np.minimum(ranks + 1, 5000) / 30) / 5
     # The slack keeps the vector of a few contexts short.
     sums = unit(_sums(ranks, weights.astype(np.float32), block, starts, USAGE_BLOCKS), slack=1.5)
-    return counts, whole(np.hstack([*sums.transpose(1, 0, 2)]), SCALE)
+    return counts, _side_by_side(*sums.transpose(1, 0, 2))

@@ -1,6 +1,5 @@
 """Descriptions in one thesaurus's spaces, which is the form in which a fit keeps its members."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -30,11 +29,6 @@ class Embedded(NamedTuple):
             usage.points(described.usage),
             described.traits,
         )
-
-    @classmethod
-    def joined(cls, several: Sequence[Self]) -> Self:
-        spellings, contexts, *dense = zip(*several, strict=True)
-        return cls(sparse.vstack(spellings, "csr"), sparse.vstack(contexts, "csr"), *map(np.vstack, dense))
 
     def rows(self, which: Ints | slice) -> Self:
         return type(self)(*(part[which] for part in self))

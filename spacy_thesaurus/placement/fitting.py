@@ -11,9 +11,11 @@ from ..counts import CountStore
 from ..fit import Arrays
 from ..thesaurus import Thesaurus
 from .belonging import direction, fit_belonging, strangers
-from .description import KINDS, describe, describe_contexts
+from .calibration import fit_correction
+from .description import KINDS, Descriptions, describe, describe_contexts
 from .embedding import Embedded
 from .hierarchy import Hierarchy
+from .matrices import spans, stacked
 from .members import Members
 from .network import Network
 from .posterior import Fitted
@@ -41,31 +43,37 @@ def fit_placement(
     members = Members.of(thesaurus, hierarchy)
     texts, firsts, row_of = np.unique(members.texts, return_index=True, return_inverse=True)
     keys = [key or spell(text).key for text, key in zip(texts, members.keys[firsts], strict=True)]
-    contexts = counts.rows("c", keys)
-    basis = _basis(members, hierarchy, sum(map(len, contexts)))
+    counted, vectors = stacked(describe_contexts(counts.rows("c", keys[span])) for span in spans(len(keys)))
+    basis = _basis(members, hierarchy, counted.nnz)
     if previous and _serves(previous, basis):
         fitted = Fitted.from_arrays(previous)
-        counted, vectors = describe_contexts(contexts)
         usage = fit_space(vectors[row_of], hierarchy, members, USAGE_DIMENSIONS)
         embedded = fitted.embedded_as(list(texts))._replace(contexts=counted, usage=usage.points(vectors))
         kept = {name: previous[name] for name in basis}
         return fitted._replace(texts=list(texts), embedded=embedded, usage=usage).arrays() | kept
 
-    described = describe(list(texts), contexts).only(kinds)
+    spelled = (describe(list(texts[span]), [{}] * len(texts[span])) for span in spans(len(texts)))
+    described = (
+        Descriptions(*stacked(spelled))._replace(contexts=counted, usage=vectors).only(kinds).rows(row_of)
+    )
     others, lacking = strangers(thesaurus.by_key, counts, unseen)
     outsiders = describe(others, counts.rows("c", [spell(noun).key for noun in others])).only(kinds)
-    by_member = described.rows(row_of)
-    examples = rehearse(hierarchy, members, by_member, outsiders)
+    examples = rehearse(hierarchy, members, described, outsiders)
     with np.load(PRIOR, allow_pickle=False) as stored:
         ranking = Network.from_arrays(stored)
+    correction = np.zeros(2, np.float32)
     if examples.choices:
         choices, right = np.vstack(examples.choices), np.vstack(examples.right)
-        ranking = ranking.trained(choices, right).calibrated(choices, right)
+        ranking = ranking.trained(choices, right)
+        correction = fit_correction(np.vstack([*map(ranking.scores, examples.choices)]), right)
     belonging = fit_belonging(examples.inside, examples.outside, lacking)
-    inwards = direction(by_member, outsiders)
-    spaces = fit_spaces(by_member, hierarchy, members)
-    embedded = Embedded.of(described, *spaces)
-    return Fitted(kinds, list(texts), embedded, *spaces, ranking, belonging, inwards).arrays() | basis
+    inwards = direction(described, outsiders)
+    spaces = fit_spaces(described, hierarchy, members)
+    embedded = Embedded.of(described, *spaces).rows(firsts)
+    return (
+        Fitted(kinds, list(texts), embedded, *spaces, ranking, correction, belonging, inwards).arrays()
+        | basis
+    )
 
 
 def _basis(members: Members, hierarchy: Hierarchy, contexts: int) -> Arrays:

@@ -1,6 +1,6 @@
 """Array operations whose result for one row never depends on the other rows of its batch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -11,7 +11,7 @@ from scipy import sparse
 # NumPy's types lose track of a dtype in arithmetic, so these two are names for the reader.
 Floats = NDArray[Any]
 Ints = NDArray[Any]
-_BLOCK, _COMMON = 16, 48
+_BLOCK, _COMMON, _SPAN = 16, 48, 4096
 
 
 def unit(rows: Floats, slack: float = 1e-9) -> Floats:
@@ -31,6 +31,19 @@ def whole(rows: Floats, scale: float) -> Floats:
 def rounded(values: Floats) -> Any:
     """Return them as results show them, in plain lists."""
     return values.astype(float).round(4).tolist()
+
+
+def stacked(parts: Iterable[Sequence[Any]]) -> list[Any]:
+    """Return the matrices of several batches, each joined with its fellows."""
+    return [
+        sparse.vstack(each, "csr") if sparse.issparse(each[0]) else np.vstack(each)
+        for each in zip(*parts, strict=True)
+    ]
+
+
+def spans(size: int) -> list[slice]:
+    """Return slices that cover this many rows, or one empty slice. Work done by them needs little memory."""
+    return [slice(start, start + _SPAN) for start in range(0, max(size, 1), _SPAN)]
 
 
 def ragged(columns: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:

@@ -34,12 +34,12 @@ class Neighbours:
     def __init__(self, spelled: Spelled, points: Floats) -> None:
         self._postings = Postings(spelled.rows.T.tocsr(), points[:, :_SEARCHED_DIMENSIONS].T)
         self._lengths = spelled.lengths
-        self._sketches, self._points = whole(spelled.sketches, RADIUS).astype(np.int8), points.astype(np.int8)
+        self._sketches, self._points = spelled.sketches, points.astype(np.int8)
 
     def near(self, spelled: Spelled, points: Floats) -> Near:
         searched = whole(points[:, :_SEARCHED_DIMENSIONS], _MEANING * (LENGTH / RADIUS) ** 2)
         members = best(self._postings.times(spelled.rows, searched), NEIGHBOURS)
-        spelling, among_spellings = _cosines(self._sketches[members], whole(spelled.sketches, RADIUS))
+        spelling, among_spellings = _cosines(self._sketches[members], spelled.sketches.astype("f"))
         meaning, among_meanings = _cosines(self._points[members], points)
         similarity, among = (
             (spelling + _MEANING * meaning) / (1 + _MEANING),

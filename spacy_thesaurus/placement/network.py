@@ -59,19 +59,6 @@ class Network(NamedTuple):
                 )
         return type(self)(*weights)
 
-    def calibrated(self, features: Floats, right: NDArray[np.bool_]) -> Self:
-        """Return it scaled so that its first choice of node is right as often as it says.
-
-        Training alone leaves it too modest where terms have several nodes, any of which is right.
-        """
-        scores = self.scores(features)
-        hits = np.take_along_axis(right, scores[:, :-1].argmax(axis=1)[:, None], axis=1).sum()
-        scales = np.geomspace(0.5, 2, 41, dtype=np.float32)
-        excess = np.array([softmax(scale * scores)[:, :-1].max(axis=1).sum() - hits for scale in scales])
-        # The second term holds a few examples back from moving it far.
-        scale = scales[np.abs(excess + 20 * np.log(scales)).argmin()]
-        return self._replace(direct=self.direct * scale, outer=self.outer * scale)
-
 
 def softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))

@@ -27,7 +27,7 @@ METHODS = ("posterior", "maeda")
 #: A term is `placed` on the deepest node whose subtree is this probable.
 SURE = 0.75
 #: Below the first probability of belonging a term is `outside`, and below the second it is `unsure`.
-OUTSIDE, INSIDE = 0.2, 0.5
+OUTSIDE, INSIDE = 0.3, 0.5
 
 
 class Placer:

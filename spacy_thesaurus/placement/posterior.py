@@ -7,13 +7,14 @@ import numpy as np
 
 from ..fit import Arrays, pack_strings, unpack_strings
 from .belonging import belonging_features, belongs
+from .calibration import calibrated
 from .description import describe
 from .embedding import Embedded
 from .evidence import Evidence, Weighed
 from .hierarchy import Hierarchy
-from .matrices import Floats
+from .matrices import Floats, stacked
 from .members import Members
-from .network import Network, softmax
+from .network import Network
 from .spaces import Space
 
 
@@ -27,6 +28,7 @@ class Fitted(NamedTuple):
     meaning: Space
     usage: Space
     ranking: Network
+    correction: Floats
     #: The weights of a logistic regression, and the direction from other nouns to the thesaurus's.
     belonging: Floats
     inwards: Floats
@@ -39,6 +41,7 @@ class Fitted(NamedTuple):
             "meaning.space": self.meaning.array(),
             "usage.space": self.usage.array(),
             **self.ranking.arrays(),
+            "correction": self.correction,
             "belonging": self.belonging,
             "inwards": self.inwards,
         }
@@ -52,6 +55,7 @@ class Fitted(NamedTuple):
             Space.from_array(arrays["meaning.space"]),
             Space.from_array(arrays["usage.space"]),
             Network.from_arrays(arrays),
+            arrays["correction"],
             arrays["belonging"],
             arrays["inwards"],
         )
@@ -62,7 +66,7 @@ class Fitted(NamedTuple):
         embedded = self.embedded
         if new := [text for text in dict.fromkeys(texts) if text not in rows]:
             described = describe(new, [{}] * len(new)).only(self.kinds)
-            embedded = Embedded.joined([embedded, Embedded.of(described, self.meaning, self.usage)])
+            embedded = Embedded(*stacked([embedded, Embedded.of(described, self.meaning, self.usage)]))
             rows |= {text: row for row, text in enumerate(new, len(rows))}
         return embedded.rows(np.array([rows[text] for text in texts], int))
 
@@ -83,6 +87,6 @@ class Posterior:
         fitted = self._fitted
         described = describe(texts, contexts).only(fitted.kinds)
         weighed = self.evidence.weigh(Embedded.of(described, fitted.meaning, fitted.usage))
-        ranked = softmax(fitted.ranking.scores(weighed.features))
+        ranked = calibrated(fitted.ranking.scores(weighed.features), fitted.correction)
         features = belonging_features(weighed, described, fitted.inwards)
         return Judged(weighed, ranked[:, :-1], belongs(features, fitted.belonging))

@@ -54,8 +54,9 @@ def rehearse(
         rows = np.flatnonzero(~np.isin(term_of, terms))
         kept, rest = members.rows(rows), described.rows(rows)
         spaces, inwards = fit_spaces(rest, hierarchy, kept), direction(rest, outsiders)
-        evidence = Evidence(hierarchy, kept, Embedded.of(rest, *spaces))
-        del rest
+        embedded = Embedded.of(rest, *spaces)
+        del rest  # with a large thesaurus and corpus, each of these is hundreds of megabytes
+        evidence = Evidence(hierarchy, kept, embedded)
         for batch in _batches(terms):
             held_out = described.rows(firsts[batch])
             weighed = evidence.weigh(Embedded.of(held_out, *spaces))
@@ -68,6 +69,7 @@ def rehearse(
             others = outsiders.rows(batch)
             weighed = evidence.weigh(Embedded.of(others, *spaces))
             examples.outside.append(belonging_features(weighed, others, inwards))
+        del embedded, evidence
     return examples
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from .matrices import Floats, Ints, unit, whole
+from .matrices import Floats, Ints, spans, unit, whole
 
 #: Points have this length, and whole numbers as coordinates.
 RADIUS = 127
@@ -18,7 +18,7 @@ class Space(NamedTuple):
     projection: Floats
 
     @classmethod
-    def fitted(cls, vectors: Floats, membership: sparse.csr_array, dimensions: int) -> Self:
+    def fitted(cls, vectors: Ints, membership: sparse.csr_array, dimensions: int) -> Self:
         """Return a space by linear discriminant analysis. `membership` is nodes by vectors."""
         from scipy.linalg import eigh
 
@@ -26,12 +26,19 @@ class Space(NamedTuple):
         present = np.asarray(vectors.any(axis=1))
         if not present.any():
             return cls(np.zeros(width, np.float32), np.zeros((width, dimensions), np.float32))
-        centre = np.rint(vectors.sum(axis=0) / np.float32(present.sum() + 20))
-        centred = vectors - centre * present[:, None]
+        centre = np.rint(vectors.sum(axis=0) / (present.sum() + 20)).astype(np.float32)
         sizes = membership @ present.astype(np.float32)
+        by_vector, sizes = membership[sizes > 0].tocsc(), sizes[sizes > 0]
+        means, total = np.zeros((len(sizes), width), np.float32), np.zeros((width, width), np.float32)
+        for span in spans(len(vectors)):
+            rows = span.start + np.flatnonzero(present[span])
+            centred, members = vectors[rows] - centre, by_vector[:, rows].tocsr()
+            nodes = np.flatnonzero(np.diff(members.indptr))
+            means[nodes] += members[nodes] @ centred
+            total += centred.T @ centred
         # The 5 shrinks a small node's mean, which is mostly chance.
-        means = (membership[sizes > 0] @ centred) / np.sqrt(sizes[sizes > 0] + 5)[:, None]
-        between, total = means.T @ means, centred.T @ centred
+        means /= np.sqrt(sizes + 5)[:, None]
+        between = means.T @ means
         # The ridge steadies a small thesaurus most. A share of the total scatter gives the directions
         # that a few nodes leave open to whatever varies most.
         ridge = np.float32(np.trace(total) / width * (_RIDGE + 1000 / present.sum()) + 1)
@@ -46,9 +53,9 @@ class Space(NamedTuple):
     def from_array(cls, array: Ints) -> Self:
         return cls(array[:, 0].astype(np.float32), array[:, 1:].astype(np.float32))
 
-    def points(self, vectors: Floats) -> Floats:
+    def points(self, vectors: Ints) -> Floats:
         """Return each vector's point. A vector of zeros, which says nothing, stays at the origin."""
-        projected = vectors @ self.projection
+        projected = np.vstack([vectors[span].astype("f") @ self.projection for span in spans(len(vectors))])
         projected -= (self.centre @ self.projection) * vectors.any(axis=1, keepdims=True)
         return whole(unit(projected), RADIUS)
 

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from .description import CHARACTER, COLUMNS, ENDING, PAIR, SYNONYMS, WORD
-from .matrices import Floats, Postings, row_numbers, unit, whole, with_values
+from .matrices import Floats, Ints, Postings, row_numbers, spans, unit, whole, with_values
+from .spaces import RADIUS
 
 #: Weighted rows have this length, and whole numbers as values.
 LENGTH = 255
@@ -21,8 +22,8 @@ class Spelled(NamedTuple):
     rows: sparse.csr_array
     #: How much spelling each term has: its row's length before scaling.
     lengths: Floats
-    #: Dense rows whose products are close to those of `rows`.
-    sketches: Floats
+    #: Dense points whose cosines are close to those of `rows`.
+    sketches: Ints
 
 
 class Spelling:
@@ -47,8 +48,11 @@ class Spelling:
             own > 0, own.astype(np.int32) - 1, _UNSHARED + (columns >> 3) % (_SKETCH - _UNSHARED)
         )
         signed = np.where(columns < COLUMNS // 2, rows.data, -rows.data)
-        sketches = sparse.csr_array((signed, places, rows.indptr), (len(lengths), _SKETCH)).toarray()
-        return Spelled(rows, lengths, unit(sketches))
+        hashed = sparse.csr_array((signed, places, rows.indptr), (len(lengths), _SKETCH))
+        sketches = [
+            whole(unit(hashed[span].toarray()), RADIUS).astype(np.int8) for span in spans(len(lengths))
+        ]
+        return Spelled(rows, lengths, np.vstack(sketches))
 
     def coverage(self, rows: sparse.csr_array) -> Floats:
         """Return the share of each term that each group's members cover between them.

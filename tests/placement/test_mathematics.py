@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from spacy_thesaurus.placement.calibration import calibrated, fit_correction
 from spacy_thesaurus.placement.contexts import PRIOR, Contexts
 from spacy_thesaurus.placement.matrices import Postings, best
 from spacy_thesaurus.placement.network import Network, _slopes, softmax
@@ -63,3 +64,10 @@ def test_the_gradient_is_the_slope_of_the_loss():
         before, at = loss(), np.unravel_index(3, part.shape)
         part[at] += 1e-6
         assert (loss() - before) / 1e-6 == pytest.approx(slope[at], abs=1e-4)
+
+
+def test_calibration_finds_that_scores_are_twice_too_sharp():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(0, 2, (5000, 6))
+    right = np.eye(6, dtype=bool)[(scores + rng.gumbel(size=scores.shape)).argmax(axis=1)]
+    assert np.abs(calibrated(2 * scores, fit_correction(2 * scores, right)) - softmax(scores)).mean() < 0.01

@@ -115,7 +115,7 @@ def test_a_fit_is_the_same_each_time(classifier):
 
 def test_weights_are_fitted_again_only_when_much_has_changed(classifier, classification):
     def weights():
-        return classifier.load_fit().parts["placement"]["ranking.1"]
+        return classifier.load_fit().parts["placement"]["network.inner"]
 
     first, nodes = weights(), classification.nodes.values()
     classifier.curation.put_thesaurus(Thesaurus(nodes, classification.terms[5:]))
