@@ -33,7 +33,7 @@ _KANA = {
 _KANA_SPELLING = re.compile("|".join(_KANA))
 _KANJI = re.compile("[\u4e00-\u9fff々]")
 _KANA_WORD = re.compile("(?=.*[ぁ-ヺ])[ぁ-ー\u4e00-\u9fff]{2,}")
-_FORMS: dict[tuple[int, str], str] = {}
+_FORMS: dict[tuple[int, str], tuple[str, str]] = {}
 _MAX_CACHED = 1 << 17
 
 
@@ -66,17 +66,23 @@ def spell(text: str) -> Spelling:
     """Return the key and words of a normalised term. They depend on the term alone, not its sentence."""
     if text.isascii():
         return Spelling(text, "".join(text.lower().split()), tuple(text.split()))
-    words, forms = [], []
-    for piece in pieces(text):
+    words, forms, start = [], [], 0
+    # A capital whose small letter is longer, as İ, stays as it is, so that offsets hold.
+    lowered = lowered if len(lowered := text.lower()) == len(text) else text
+    for piece in pieces(lowered):
         for word in TOKENIZERS.terms.tokenize(piece):
             surface = word.raw_surface()
             identity = word.word_id(), surface
-            if (form := _FORMS.get(identity)) is None:
+            if (known := _FORMS.get(identity)) is None:
                 if len(_FORMS) >= _MAX_CACHED:
                     _FORMS.clear()
-                form = _FORMS[identity] = _standard_form(word, surface).translate(_GLYPHS).lower().strip()
-            if form:
-                words.append(surface)
-                forms.append(form)
+                form = _standard_form(word, surface).translate(_GLYPHS).lower().strip()
+                known = _FORMS[identity] = form, surface
+            end = start + len(surface)
+            if known[0]:
+                forms.append(known[0])
+                # Terms share their words' strings, which saves much memory.
+                words.append(known[1] if text.startswith(surface, start) else text[start:end])
+            start = end
     key = _KANA_SPELLING.sub(lambda kana: _KANA[kana[0]], "".join(forms))
-    return Spelling(text, key, tuple(words))
+    return Spelling(text, text if key == text else key, tuple(words))

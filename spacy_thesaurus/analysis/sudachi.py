@@ -14,11 +14,10 @@ _LAST_BREAKS = [re.compile(rf"(?s).*[{marks}]") for marks in ("\n", "。．!?！
 
 
 @cache
-def dictionary(*, lowercasing: bool = False) -> Dictionary:
-    # The text is normalised already, and Sudachi's other input plugins swallow bracketed kana and runs of
-    # dashes, which carry meaning in charts. Only a text with Latin letters in it needs lowercasing.
-    plugins = '{"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"}' if lowercasing else ""
-    return Dictionary(config=f'{{"inputTextPlugin": [{plugins}]}}', dict="core")
+def dictionary() -> Dictionary:
+    # The text is normalised already, and Sudachi's input plugins swallow bracketed kana and runs of dashes,
+    # which carry meaning in charts. Without them it knows Latin words in lower case only.
+    return Dictionary(config='{"inputTextPlugin": []}', dict="core")
 
 
 @cache
@@ -35,7 +34,7 @@ class _Tokenizers(threading.local):
 
     @cached_property
     def terms(self) -> Tokenizer:
-        return dictionary(lowercasing=True).create("A", fields={"pos", "normalized_form", "split_a"})
+        return dictionary().create("A", fields={"pos", "normalized_form", "split_a"})
 
 
 TOKENIZERS = _Tokenizers()

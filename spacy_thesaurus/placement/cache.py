@@ -7,7 +7,7 @@ from ..analysis import spell
 from ..counts.store import CountStore, Totals
 from .placer import Placer
 
-_MAX_TERMS = 60_000
+_MAX_TERMS = 30_000
 
 
 class PlacementCache:

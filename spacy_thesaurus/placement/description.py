@@ -67,8 +67,10 @@ class Descriptions(NamedTuple):
 
 @cache
 def _table() -> Floats:
-    table = load_vectors().table
-    return unit(table - table.mean(axis=0))
+    table = np.array(load_vectors().table)
+    table -= table.mean(axis=0)
+    table /= np.sqrt(np.einsum("ij,ij->i", table, table))[:, None] + np.float32(1e-9)
+    return table
 
 
 def _sums(ranks: Ints, weights: Floats, block: Ints, starts: Ints, blocks: int) -> Floats:
@@ -84,7 +86,6 @@ def _side_by_side(*blocks: Floats) -> Ints:
     return whole(np.hstack(blocks), SCALE).clip(-127, 127).astype(np.int8)
 
 
-@lru_cache(maxsize=1 << 16)
 def _column(kind: int, text: str) -> int:
     return crc32(text.encode(errors="replace")) << 3 & COLUMNS - 1 | kind
 
@@ -97,7 +98,7 @@ class _Word(NamedTuple):
     part_of_speech: int
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def _word(text: str) -> _Word:
     entries = list(dictionary().lookup(text.lower()))
     groups = {group for entry in entries for group in entry.synonym_group_ids()}
@@ -136,7 +137,7 @@ def describe(texts: Sequence[str], contexts: Sequence[Mapping[str, int]]) -> Des
     return Descriptions(
         sparse.csr_array((np.ones(len(columns), np.float32), columns, feature_starts), (len(texts), COLUMNS)),
         np.column_stack(
-            [np.log1p(traits).reshape(-1, 2) / 2, own >= 0, (own >= 0) & (own < len(vectors.table))]
+            [np.log1p(traits).reshape(-1, 2) / 2, own >= 0, (own >= 0) & (own < len(_table()))]
         ).astype(np.float32),
         _side_by_side(*sums.transpose(1, 0, 2), classes / 2),
         *describe_contexts(contexts),
