@@ -46,10 +46,6 @@ class Placer:
         members = Members.of(self._thesaurus, self._tree)
         return Posterior(Fitted.from_arrays(self._arrays), self._tree, members)
 
-    def prepare(self) -> None:
-        """Build the tables now, for processes forked later to share."""
-        self._placed(["準備"], 1, "posterior", explain=False)
-
     def place(
         self, terms: Sequence[str], *, top: int = 5, method: str = "posterior", explain: bool = False
     ) -> list[Placement]:
