@@ -72,8 +72,8 @@ class Annotator:
             if self.follow or self._fit_stamp is None:
                 self.catch_up()
             if (totals := self.model.counts.totals()) != self._totals:
-                self._placements.counts_changed(totals)
-                self._expander.counts_changed(totals)
+                self._placements.counts_changed()
+                self._expander.counts_changed()
                 self._totals = totals
                 self._version = model_version(self._curated_versions, self._fit.header["id"], totals.digest)
             yield self._version

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from ..analysis import Analysis, analyse, analyse_many, spell
 from ..analysis.latin import is_heading
-from ..counts.store import CountStore, Totals
+from ..counts.store import CountStore
 from ..fit import Arrays
 from ..thesaurus.store import Curated, Sense
 from .background import load_background
@@ -87,9 +87,9 @@ class Expander:
         self._parts = lru_cache(maxsize=1 << 13)(self._latin_parts)
         self._definitions: list[tuple[str, int]] = []
         self._learned, self._learned_forms = AbbreviationList(()), FormFinder(())
-        self.counts_changed(counts.totals())
+        self.counts_changed()
 
-    def counts_changed(self, totals: Totals) -> None:
+    def counts_changed(self) -> None:
         """Read the learned definitions again, and drop the contexts that were read."""
         self._chooser.usage.cache_clear()
         definitions = list(self._counts.scan("d"))

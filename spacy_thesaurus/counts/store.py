@@ -15,7 +15,6 @@ from .contribution import Contribution
 #: The ledger key of the starter's counts. No hash can equal it.
 BASE = "base"
 _COLUMNS = "analyser, text_hash, patient, packed"
-_IN_ROW = "fact > j.value || char(9) AND fact < j.value || char(10)"
 
 
 class Totals(NamedTuple):
@@ -131,24 +130,23 @@ class CountStore(Database):
                 (f"{kind}\t", f"{kind}\n", at_least),
             )
 
+    def _rows_as_json(self, kind: str, keys: Iterable[str]) -> list[str]:
+        with self.reading() as db:
+            found = db.execute(
+                """SELECT (SELECT json_group_object(substr(fact, length(j.value) + 2), n) FROM counts
+                           WHERE fact > j.value || char(9) AND fact < j.value || char(10))
+                   FROM json_each(?) j""",
+                (_json([f"{kind}\t{key}" for key in keys]),),
+            )
+            return [row for (row,) in found]
+
     def rows(self, kind: str, keys: Iterable[str]) -> list[dict[str, int]]:
         """Return, for each key, the count of each last field: contexts for `c`, long forms for `d`."""
-        with self.reading() as db:
-            found = db.execute(
-                f"""SELECT (SELECT json_group_object(substr(fact, length(j.value) + 2), n) FROM counts
-                            WHERE {_IN_ROW}) FROM json_each(?) j""",
-                (_json([f"{kind}\t{key}" for key in keys]),),
-            )
-            return [orjson.loads(row) for (row,) in found]
+        return [orjson.loads(row) for row in self._rows_as_json(kind, keys)]
 
-    def sums(self, kind: str, keys: Iterable[str]) -> list[int]:
-        """Return the total of each key's row."""
-        with self.reading() as db:
-            found = db.execute(
-                f"SELECT (SELECT sum(n) FROM counts WHERE {_IN_ROW}) FROM json_each(?) j",
-                (_json([f"{kind}\t{key}" for key in keys]),),
-            )
-            return [n or 0 for (n,) in found]
+    def fingerprints(self, kind: str, keys: Iterable[str]) -> list[int]:
+        """Return a hash of each key's row. It holds within this process and its forks."""
+        return [hash(row) for row in self._rows_as_json(kind, keys)]
 
     def lookup(self, kind: str, keys: Iterable[str]) -> list[int]:
         """Return the count of each whole fact: documents for `t`, occurrences for `n`."""

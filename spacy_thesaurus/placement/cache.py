@@ -1,11 +1,10 @@
 """Placements kept between calls, for as long as the counts behind them stand."""
 
 from collections.abc import Collection
-from typing import Any
 
 from ..analysis import spell
-from ..counts.store import CountStore, Totals
-from .placer import Placer
+from ..counts import CountStore
+from .placer import Placement, Placer
 
 _MAX_TERMS = 30_000
 
@@ -15,35 +14,35 @@ class PlacementCache:
 
     def __init__(self, placer: Placer, counts: CountStore, *, top: int, method: str) -> None:
         self._placer, self._counts, self._top, self._method = placer, counts, top, method
-        self._placements: dict[str, dict[str, Any]] = {}
-        #: The total of each term's contexts when it was placed.
-        self._totals: dict[str, int] = {}
-        #: Terms checked against the counts since those last changed.
-        self._checked: set[str] = set()
-        self._removals = -1
+        #: Each term's placement, with the fingerprint of the contexts that it had then.
+        self._placed: dict[str, tuple[Placement, int]] = {}
+        #: The placements that were checked against the counts since those last changed.
+        self._current: dict[str, Placement] = {}
 
-    def counts_changed(self, totals: Totals) -> None:
-        # While counts only grow, a term's contexts are the same while their total is.
-        if totals.removals != self._removals or self._method != "posterior":
-            self._clear()
-        self._removals = totals.removals
-        self._checked.clear()
+    def counts_changed(self) -> None:
+        self._current.clear()
+        if self._method != "posterior":
+            self._placed.clear()
 
-    def _clear(self) -> None:
-        self._placements.clear()
-        self._totals.clear()
-        self._checked.clear()
-
-    def get(self, terms: Collection[str]) -> dict[str, dict[str, Any]]:
-        if len(self._placements) > _MAX_TERMS:
-            self._clear()
-        if unchecked := [term for term in terms if term not in self._checked]:
-            totals = self._counts.sums("c", [spell(term).key for term in unchecked])
+    def get(self, terms: Collection[str]) -> dict[str, Placement]:
+        if len(self._placed) > _MAX_TERMS:
+            self._placed.clear()
+            self._current.clear()
+        unchecked = []
+        for term in terms:
+            if term not in self._current:
+                if (known := self._placer.known(term)) is None:
+                    unchecked.append(term)
+                else:
+                    self._current[term] = known
+        if unchecked:
+            prints = self._counts.fingerprints("c", [spell(term).key for term in unchecked])
             stale = {
-                term: n for term, n in zip(unchecked, totals, strict=True) if self._totals.get(term) != n
+                term: now
+                for term, now in zip(unchecked, prints, strict=True)
+                if term not in self._placed or self._placed[term][1] != now
             }
-            placed = self._placer.place(list(stale), top=self._top, method=self._method)
-            self._placements.update(zip(stale, placed, strict=True))
-            self._totals.update(stale)
-            self._checked.update(unchecked)
-        return {term: self._placements[term] for term in terms}
+            placements = self._placer.place(list(stale), top=self._top, method=self._method)
+            self._placed.update(zip(stale, zip(placements, stale.values(), strict=True), strict=True))
+            self._current.update((term, self._placed[term][0]) for term in unchecked)
+        return {term: self._current[term] for term in terms}

@@ -50,9 +50,8 @@ class Placer:
         self, terms: Sequence[str], *, top: int = 5, method: str = "posterior", explain: bool = False
     ) -> list[Placement]:
         """Return a placement for each normalised term. It depends on no other term of the batch."""
-        known = {term: self._known(term, found) for term in terms if (found := self._thesaurus.lookup(term))}
-        judged = [term for term in dict.fromkeys(terms) if explain or term not in known]
-        placements = dict(known)
+        placements = {term: known for term in terms if (known := self.known(term))}
+        judged = [term for term in dict.fromkeys(terms) if explain or term not in placements]
         for batch in chunks(judged, BATCH):
             placements.update(zip(batch, self._placed(batch, top, method, explain), strict=True))
         return [placements[term] for term in terms]
@@ -68,11 +67,12 @@ class Placer:
                     agreed += (text, _nodes(others)[0]) in {entry[:2] for entry in entries}
         return round(agreed / total, 4)
 
-    def _known(self, term: str, entries: Sequence[Term]) -> Placement:
-        nodes, probability = (
-            self._thesaurus.nodes,
-            1.0 if entries[0].text == term else self._variant_agreement,
-        )
+    def known(self, term: str) -> Placement | None:
+        """Return the placement of a term that the thesaurus lists, in this or another spelling."""
+        if not (entries := self._thesaurus.lookup(term)):
+            return None
+        nodes = self._thesaurus.nodes
+        probability = 1.0 if entries[0].text == term else self._variant_agreement
         candidates = [
             {"node": node, "label": nodes[node].label, "probability": probability} for node in _nodes(entries)
         ]
@@ -96,12 +96,12 @@ class Placer:
         )
         placements = self._placements(nodes, probabilities, subtrees, belongs, top)
         for row, term in enumerate(terms if explain else ()):
-            if entries := self._thesaurus.lookup(term):
-                placements[row] = self._known(term, entries)
+            if known := self.known(term):
+                placements[row] = known
             node, own = placements[row]["candidates"][0]["node"], subtrees[[row]]
             shares = dict(zip([self._tree.ids[each] for each in own.indices], rounded(own.data), strict=True))
             why = placements[row]["explanation"] = {"contexts": [], "neighbours": []}
-            why["path"] = explanation.path(self._thesaurus, node, None if entries else shares)
+            why["path"] = explanation.path(self._thesaurus, node, None if known else shares)
             if judged:
                 why["contexts"] = explanation.contexts(
                     self._posterior, self._tree.numbers[node], contexts[row]
