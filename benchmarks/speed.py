@@ -154,11 +154,13 @@ def large(data: Path, work: Path) -> None:
 
 
 def kafka(data: Path, work: Path) -> None:
-    subprocess.run([sys.executable, HERE / "kafka_stream.py", "--data", data], check=True)
+    subprocess.run(
+        [sys.executable, HERE / "kafka_stream.py", "--data", data / "corpora/medical-measure"], check=True
+    )
 
 
 def review(data: Path, work: Path) -> None:
-    subprocess.run([sys.executable, HERE / "review.py"], check=True)
+    subprocess.run([sys.executable, HERE / "review.py", "--data", data], check=True)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """A worker: it reads a batch of notes, and commits their results with its offsets in one transaction."""
 
+import gc
 import logging
 import time
 from collections import Counter
@@ -46,6 +47,7 @@ class _Annotators:
         self._settings = settings
         self._annotator: Annotator | None = None
         self._tried = settings.model
+        self._fit_stamp: tuple[int, int] | None = None
 
     def __call__(self) -> Annotator:
         settings = self._settings
@@ -61,6 +63,10 @@ class _Annotators:
             else:
                 old.model.close()
                 log.info("Took up %s.", self._annotator.model.path.name)
+        if (stamp := self._annotator.model.fit_stamp()) != self._fit_stamp:
+            self._fit_stamp = stamp
+            self._annotator.catch_up()
+            gc.collect()  # the last fit's tables are tied in cycles, and full collections are rare here
         return self._annotator
 
     def _load(self) -> Annotator:

@@ -14,6 +14,6 @@ with (
     Model.create(Path(folder, "ward"), thesaurus=read_thesaurus(HERE / "thesaurus")) as model,
 ):
     model.learn(read_notes([HERE / "notes.jsonl"]))
-    for term in Annotator(model).place(["心窩部痛", "ピペラシリン", "膨疹"]):
+    for term in Annotator(model).place(["心窩部痛", "クラリスロマイシン", "膨疹"]):
         best = term["candidates"][0]
         print(term["text"], term["status"], best["label"], f"{best['probability']:.0%}")

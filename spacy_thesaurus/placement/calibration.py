@@ -7,6 +7,7 @@ middling probabilities, so the correction depends on how sure the network is.
 import numpy as np
 from numpy.typing import NDArray
 
+from .evidence import SHORTLIST
 from .matrices import Floats
 from .network import softmax
 
@@ -16,7 +17,7 @@ _PENALTY = 10
 
 def calibrated(scores: Floats, correction: Floats) -> Floats:
     """Return probabilities. `correction` is the log of the scores' scale at even odds, and its slope."""
-    sureness = softmax(scores)[:, :-1].max(axis=1, keepdims=True) - 0.5
+    sureness = softmax(scores)[:, :SHORTLIST].max(axis=1, keepdims=True) - 0.5
     return softmax(scores * np.exp(correction[0] + correction[1] * sureness))
 
 
@@ -24,10 +25,10 @@ def fit_correction(scores: Floats, right: NDArray[np.bool_]) -> Floats:
     """Return the correction under which the first choices' hits and misses are likeliest."""
     from scipy.optimize import minimize
 
-    hits = np.take_along_axis(right, scores[:, :-1].argmax(axis=1)[:, None], axis=1)[:, 0]
+    hits = np.take_along_axis(right, scores[:, :SHORTLIST].argmax(axis=1)[:, None], axis=1)[:, 0]
 
     def loss(correction: Floats) -> float:
-        said = calibrated(scores.astype(float), correction)[:, :-1].max(axis=1)
+        said = calibrated(scores.astype(float), correction)[:, :SHORTLIST].max(axis=1)
         return float(_PENALTY * correction @ correction - np.log(np.where(hits, said, 1 - said) + 1e-3).sum())
 
     return np.asarray(minimize(loss, np.zeros(2), bounds=[(-1, 1), (-1.5, 1.5)]).x.round(3), np.float32)

@@ -26,7 +26,7 @@ _MEANING, _VOTES, _USAGE, _CONTEXTS, _SIZE, _FAMILY = 1.3, 1.0, 1.25, 0.16, 0.03
 class Weighed(NamedTuple):
     #: Each term's shortlist.
     nodes: Ints
-    #: Terms by choices by features. The last choice stands for all nodes off the shortlist.
+    #: Terms by choices by features. After a full shortlist, one more choice stands for all other nodes.
     features: Floats
     #: How well the best node does by each of several measures.
     peaks: Floats
@@ -100,6 +100,8 @@ class Evidence:
         contexts[counted] = np.log1p(sizes) / 4
         without_usage = peaks[1:, :, 0].T
         features = _laid_out(np.stack(of_nodes), np.column_stack([without_usage, contexts, terms.traits]))
+        if nodes.shape[1] < SHORTLIST:
+            features = np.ascontiguousarray(features[:, :-1])
         return Weighed(nodes, features, without_usage, near, self._is_label[near.members])
 
     def _shortlist(self, rough: Floats, near: Near) -> Ints:

@@ -10,7 +10,7 @@ from .belonging import belonging_features, belongs
 from .calibration import calibrated
 from .description import describe
 from .embedding import Embedded
-from .evidence import Evidence, Weighed
+from .evidence import SHORTLIST, Evidence, Weighed
 from .hierarchy import Hierarchy
 from .matrices import Floats, stacked
 from .members import Members
@@ -89,4 +89,4 @@ class Posterior:
         weighed = self.evidence.weigh(Embedded.of(described, fitted.meaning, fitted.usage))
         ranked = calibrated(fitted.ranking.scores(weighed.features), fitted.correction)
         features = belonging_features(weighed, described, fitted.inwards)
-        return Judged(weighed, ranked[:, :-1], belongs(features, fitted.belonging))
+        return Judged(weighed, ranked[:, :SHORTLIST], belongs(features, fitted.belonging))

@@ -63,7 +63,9 @@ def rehearse(
             pairs = (batch[:, None] * size + weighed.nodes).tolist()
             right = np.array([[pair in truths for pair in row] for row in pairs])
             examples.choices.append(weighed.features)
-            examples.right.append(np.column_stack([right, ~right.any(axis=1)]))
+            examples.right.append(
+                np.column_stack([right, ~right.any(axis=1)])[:, : weighed.features.shape[1]]
+            )
             examples.inside.append(belonging_features(weighed, held_out, inwards))
         for batch in _batches(np.arange(number, len(outsiders.traits), len(folds))):
             others = outsiders.rows(batch)

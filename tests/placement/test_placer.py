@@ -27,6 +27,10 @@ def test_a_noun_never_seen_is_placed_by_its_parts(classifier, term, node):
     assert (placement["status"], placement["node"]) == ("placed", node)
 
 
+def test_a_small_thesaurus_shares_out_all_the_probability(classifier):
+    assert sum(shares(place(classifier, "ゾルバキシン")).values()) == pytest.approx(1, abs=2e-3)
+
+
 def test_a_doubtful_leaf_gives_way_to_the_ancestor_that_is_sure(classifier):
     placement = place(classifier, "胃肺膀胱角膜肉腫")
     assert (placement["status"], placement["node"]) == ("placed", "tumour")
