@@ -82,21 +82,24 @@ class Chunk:
         self.own: Assertion | None = None
 
 
-_CACHE: dict[tuple[Token, ...], tuple[Chunk, ...]] = {}
+# What follows 申し送り decides whether it is a noun run or a verb, so runs have a cache of their own.
+_RUNS: dict[tuple[Token, ...], tuple[Chunk, ...]] = {}
+_OTHERS: dict[tuple[Token, ...], tuple[Chunk, ...]] = {}
 _MAX_CACHED = 1 << 17
 
 
 def find_chunks(tokens: Sequence[Token], kinds: str, starts: Sequence[int]) -> list[tuple[int, Chunk]]:
     """Return each chunk in order, with the offset that its own offsets count from."""
-    if len(_CACHE) > _MAX_CACHED:
-        _CACHE.clear()
+    if len(_RUNS) + len(_OTHERS) > _MAX_CACHED:
+        _RUNS.clear()
+        _OTHERS.clear()
     words, found = tuple(tokens), []
     for match in _CHUNK.finditer(kinds):
         first, last = match.span()
-        key = words[first:last]
-        if (chunks := _CACHE.get(key)) is None:
-            group = match.lastindex or 0
-            chunks = _CACHE[key] = _parse(key, match.end(group) - first, is_run=group == 1)
+        key, group = words[first:last], match.lastindex or 0
+        cache = _RUNS if group == 1 else _OTHERS
+        if (chunks := cache.get(key)) is None:
+            chunks = cache[key] = _parse(key, match.end(group) - first, is_run=group == 1)
         for chunk in chunks:
             found.append((starts[first], chunk))
     return found

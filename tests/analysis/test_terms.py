@@ -124,6 +124,12 @@ def test_a_term_takes_the_contexts_around_it(text, term, contexts):
     assert contexts <= set(mention.contexts)
 
 
+def test_a_word_is_read_by_its_own_sentence_and_not_by_an_earlier_one():
+    texts = ["申し送りあり", "夜勤者へ申し送り", "申し送りあり"]
+    found = [[mention.core.spelling.text for mention in analyse(text).mentions] for text in texts]
+    assert found == [["申し送り"], ["夜勤者"], ["申し送り"]]
+
+
 def test_a_pair_skips_a_verb_that_only_modifies_a_noun():
     text = "患者は処方された薬を飲んだ。"
     pairs = {(text[end - 1], text[verb]) for end, verb in analyse(text).noun_verb_pairs()}
