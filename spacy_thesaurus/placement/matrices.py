@@ -11,7 +11,7 @@ from scipy import sparse
 # NumPy's types lose track of a dtype in arithmetic, so these two are names for the reader.
 Floats = NDArray[Any]
 Ints = NDArray[Any]
-_BLOCK, _COMMON, _SPAN = 16, 48, 4096
+_BLOCK, _COMMON, _SPAN = 16, 24, 4096
 
 
 def unit(rows: Floats, slack: float = 1e-9) -> Floats:
