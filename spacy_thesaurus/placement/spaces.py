@@ -70,4 +70,4 @@ class Centroids:
     def cosines(self, points: Floats) -> Floats:
         """Return the cosine of each point with each group's centroid."""
         # Scaling by a power of two keeps the sums exact, and is near enough to the radius squared.
-        return (points / np.float32(2**14)) @ self._centroids
+        return np.asarray((points / np.float32(2**14)) @ self._centroids)
