@@ -87,8 +87,6 @@ def _basis(members: Members, hierarchy: Hierarchy, contexts: int) -> Arrays:
 
 
 def _serves(previous: Arrays, basis: Arrays) -> bool:
-    if not previous.keys() >= basis.keys():
-        return False
     changed = np.setxor1d(previous["basis.members"], basis["basis.members"], assume_unique=True)
     fewer, more = sorted(int(each["basis.contexts"]) + _FEW_CONTEXTS for each in (previous, basis))
     return len(changed) <= _MEMBER_DRIFT * len(basis["basis.members"]) and more < _CONTEXT_DRIFT * fewer

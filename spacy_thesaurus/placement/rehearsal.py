@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..parallel import chunks
 from .belonging import belonging_features, direction
 from .description import Descriptions
 from .embedding import Embedded
@@ -57,7 +58,7 @@ def rehearse(
         embedded = Embedded.of(rest, *spaces)
         del rest  # with a large thesaurus and corpus, each of these is hundreds of megabytes
         evidence = Evidence(hierarchy, kept, embedded)
-        for batch in _batches(terms):
+        for batch in map(np.array, chunks(terms, BATCH)):
             held_out = described.rows(firsts[batch])
             weighed = evidence.weigh(Embedded.of(held_out, *spaces))
             pairs = (batch[:, None] * size + weighed.nodes).tolist()
@@ -67,16 +68,12 @@ def rehearse(
                 np.column_stack([right, ~right.any(axis=1)])[:, : weighed.features.shape[1]]
             )
             examples.inside.append(belonging_features(weighed, held_out, inwards))
-        for batch in _batches(np.arange(number, len(outsiders.traits), len(folds))):
-            others = outsiders.rows(batch)
+        for numbers in chunks(range(number, len(outsiders.traits), len(folds)), BATCH):
+            others = outsiders.rows(np.array(numbers))
             weighed = evidence.weigh(Embedded.of(others, *spaces))
             examples.outside.append(belonging_features(weighed, others, inwards))
         del embedded, evidence
     return examples
-
-
-def _batches(rows: Ints) -> list[Ints]:
-    return [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
 
 
 def _folds(members: Members, term_of: Ints, firsts: Ints, counted: NDArray[np.bool_]) -> list[Ints]:
