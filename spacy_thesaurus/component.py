@@ -7,7 +7,6 @@ import tempfile
 import threading
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,10 +16,10 @@ from spacy.tokens import Doc
 from .document import Document
 from .errors import ModelError
 from .extensions import DEFAULT_KEY, register_extensions, set_result
+from .parallel import chunks
 
 if TYPE_CHECKING:
     from .annotator import Annotator
-    from .model import Model
 
 _FORMAT = 1
 _SETTINGS, _MODEL = "placer.json", "model"
@@ -66,6 +65,7 @@ class ThesaurusPlacer:
 
     @property
     def annotator(self) -> "Annotator":
+        """Holds the model. The component has no `model` itself: spaCy reads that name as a Thinc network."""
         with _OPENING:
             if self._annotator is None:
                 from .annotator import Annotator
@@ -74,16 +74,11 @@ class ThesaurusPlacer:
                 self._annotator = Annotator(Model(self._folder), **self._options)
             return self._annotator
 
-    @property
-    def model(self) -> "Model":
-        return self.annotator.model
-
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        remaining = iter(docs)
-        while batch := list(islice(remaining, batch_size)):
+        for batch in chunks(docs, batch_size):
             results = self.annotator.annotate_many([Document(doc.text) for doc in batch])
             for doc, result in zip(batch, results, strict=True):
                 set_result(doc, self.key, result)
@@ -97,14 +92,16 @@ class ThesaurusPlacer:
         """
         if self._folder is None:
             folder = self._scratch_folder()
-            self.model.copy_to(folder)
+            self.annotator.model.copy_to(folder)
             self._use(folder)
         given = [notes] if isinstance(notes, str | Doc | Document) else notes
         documents = (
             note if isinstance(note, Document) else Document(note.text if isinstance(note, Doc) else note)
             for note in given
         )
-        return self.model.learn(documents if isinstance(given, Iterator) else list(documents), amend=amend)
+        return self.annotator.model.learn(
+            documents if isinstance(given, Iterator) else list(documents), amend=amend
+        )
 
     def _scratch_folder(self) -> Path:
         self._scratch = tempfile.TemporaryDirectory(prefix="spacy-thesaurus-")
@@ -118,7 +115,7 @@ class ThesaurusPlacer:
         if self._folder is None or self._folder.resolve() != target.resolve():
             with tempfile.TemporaryDirectory(dir=folder) as drafts:
                 if self._folder is not None:
-                    self.model.copy_to(Path(drafts, "new"), following=False)
+                    self.annotator.model.copy_to(Path(drafts, "new"), following=False)
                 if target.exists():
                     target.rename(Path(drafts, "old"))
                 if self._folder is not None:

@@ -9,7 +9,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_thesaurus import Model, process_long_text
+from spacy_thesaurus import Model, ThesaurusError, process_long_text
 
 
 def pipeline(**config):
@@ -116,11 +116,21 @@ def test_a_saved_pipeline_needs_no_model_folder(small_model, example_texts, tmp_
     assert seen_in(pipeline().from_bytes(saved)(example_texts[2])) == expected
 
 
+def test_spacy_never_opens_the_model_while_it_looks_for_a_neural_one(tmp_path):
+    nlp = pipeline(model=str(tmp_path / "gone"))
+    placer = nlp.get_pipe("thesaurus_placer")
+    assert not any(hasattr(placer, name) for name in ("model", "listeners", "listener_map"))
+    nlp.add_pipe("sentencizer")
+    nlp.resume_training()
+    with pytest.raises(ThesaurusError, match="gone is not a model"):
+        nlp("頭痛あり")
+
+
 def test_learning_on_the_starter_goes_to_a_copy_that_is_saved_with_the_pipeline(tmp_path):
     nlp = pipeline()
     assert nlp.get_pipe("thesaurus_placer").learn(["頭痛あり。", nlp.make_doc("腹痛なし。")]) == 2
     nlp.to_disk(tmp_path)
-    assert spacy.load(tmp_path).get_pipe("thesaurus_placer").model.info()["documents"] == 2
+    assert spacy.load(tmp_path).get_pipe("thesaurus_placer").annotator.model.info()["documents"] == 2
     assert Model().info()["documents"] == 0
 
 
