@@ -32,3 +32,5 @@ def run(command: Callable[[], object]) -> None:
         if os.environ.get("SPACY_THESAURUS_TRACEBACK"):
             raise
         sys.exit(f"Error: {describe_crash(error)}")
+    finally:
+        gc.freeze()  # on its way out Python would scan them several times more, for seconds
