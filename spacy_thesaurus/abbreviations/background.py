@@ -65,7 +65,7 @@ class Background:
         self.topics = arrays["topics"]
 
     def clinical_of(self, words: list[str]) -> NDArray[np.float32]:
-        found = np.array(list(map(self.lexicon.find, words)), np.int64)
+        found = np.array(list(map(self.lexicon.texts.find, words)), np.int64)
         return np.where(found >= 0, self.clinical[found], np.float32(UNKNOWN_ODDS))
 
     def topic(self, words: Iterable[str]) -> NDArray[np.float64]:
@@ -85,7 +85,7 @@ class Background:
         return in_use or known.flags & CHART > 0
 
     def _about(self, text: str) -> Knowledge:
-        if (i := self.lexicon.find(text)) < 0:
+        if (i := self.lexicon.texts.find(text)) < 0:
             return _NOTHING
         clinical, fame, documents, alone, flags = self._columns
         return Knowledge(True, clinical[i] / 2, fame[i] / 2, documents[i] / 2, alone[i] / 2, flags[i])

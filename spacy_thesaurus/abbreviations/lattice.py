@@ -60,7 +60,7 @@ class Lattice:
 
     def _word(self, text: str) -> Word:
         clinical = self.background.about(text).clinical
-        if (id := self.words.find(text)) < 0:
+        if (id := self.words.texts.find(text)) < 0:
             return Word(self.graph.size - 1, 0.0, clinical, 0.0, 0.0)
         count, begins, ends = (self._word_facts[name].item(id) for name in ("counts", "begins", "ends"))
         return Word(id, count, clinical, math.log1p(begins), math.log1p(ends))

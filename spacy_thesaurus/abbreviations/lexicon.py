@@ -1,18 +1,22 @@
 """A sorted set of words and compounds, indexed to find those that cover a short form's characters."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..fit import Arrays
+from .sorted_texts import SortedTexts
 
 Words = tuple[str, ...]
 
+_MAX_LENGTH = 20
 #: What may be an entry: Japanese, perhaps with a Latin letter as in `胸部X線`.
-ENTRY = re.compile("(?=.*[ぁ-鿿])[A-Za-zぁ-ゖァ-ヺー一-鿿々]{1,20}").fullmatch
+ENTRY = re.compile(f"(?=.*[ぁ-鿿])[A-Za-zぁ-ゖァ-ヺー一-鿿々]{{1,{_MAX_LENGTH}}}").fullmatch
+_STARTS_WORD = 1 << 31
 _SPACE, _NEWLINE = ord(" "), ord("\n")
 
 # Rough log odds against a cover, which only decide what is worth aligning properly. They are set by hand,
@@ -32,72 +36,76 @@ def pack_entries(entries: Sequence[str]) -> Arrays:
     return {"codes": codes[kept], "word_starts": np.packbits(np.append(True, breaks)[:-1][kept])}
 
 
+def _signature(codes: Any) -> Any:
+    """Return one bit of 31 for each character. The last bit of 32 is `_STARTS_WORD`."""
+    return 1 << codes % 31
+
+
 class Lexicon:
     def __init__(self, arrays: Arrays) -> None:
         codes = self._codes = arrays["codes"]
-        self.texts = codes.tobytes().decode("utf-16-le").split("\n")[:-1]
         self._word_starts = np.unpackbits(arrays["word_starts"], count=len(codes)).view(np.bool_)
-        self._word_of = np.cumsum(self._word_starts, dtype=np.int32)
+        # Only differences within an entry are read, so this may wrap around.
+        self._word_of = np.cumsum(self._word_starts, dtype=np.uint8)
         self._ends = np.flatnonzero(codes == _NEWLINE).astype(np.int32)
         self._starts = np.append(np.int32(0), self._ends + 1)[:-1]
-        self._entry_of = np.repeat(np.arange(len(self.texts), dtype=np.int32), self._ends - self._starts + 1)
-        self._positions = np.argsort(codes, kind="stable").astype(np.int32)
-        self._bounds = np.append(0, np.cumsum(np.bincount(codes, minlength=1 << 16)))
+        self.texts = SortedTexts(codes.tobytes().decode("utf-16-le"), self._ends)
         #: The number of words in each entry.
         self.sizes = self._word_of[self._ends] - self._word_of[self._starts] + 1
         self._bulk = (_SILENT_WORD * self.sizes + _CHARACTER * (self._ends - self._starts)).astype(np.float32)
 
-    def find(self, text: str) -> int:
-        """Return the entry's index, or -1."""
-        index = bisect_left(self.texts, text)
-        return index if index < len(self.texts) and self.texts[index] == text else -1
-
-    def begins_another(self, text: str) -> bool:
-        """Return whether a longer entry starts with this text."""
-        index = bisect_right(self.texts, text)
-        return index < len(self.texts) and self.texts[index].startswith(text)
+    @cached_property
+    def _index(self) -> tuple[memoryview, NDArray[np.int32], NDArray[np.uint32]]:
+        """Where each character's places start, those places, and a signature of the entry around each."""
+        codes = self._codes
+        bounds = np.append(0, np.cumsum(np.bincount(codes, minlength=1 << 16)))
+        places = np.argsort(codes, kind="stable").astype(np.int32)
+        bits = _signature(np.arange(1 << 16, dtype=np.uint32))
+        bits[_NEWLINE] = 0
+        signatures = np.repeat(
+            np.bitwise_or.reduceat(bits[codes], self._starts), self._ends - self._starts + 1
+        )
+        signatures |= self._word_starts * np.uint32(_STARTS_WORD)
+        return bounds.data, places, signatures[places]
 
     def words(self, index: int) -> Words:
         text = self.texts[index]
+        if self.sizes[index] == 1:
+            return (text,)
         start = self._starts[index]
         cuts = [*self._word_starts[start : start + len(text)].nonzero()[0].tolist(), None]
         return tuple([text[cuts[i] : cuts[i + 1]] for i in range(len(cuts) - 1)])
 
     def affix_counts(self) -> NDArray[np.int64]:
         """Return, by code point, how often a character is a word that begins a compound, and a later word."""
-        alone = (self._word_starts[:-1] & (self._word_starts[1:] | (self._codes[1:] == _NEWLINE))).nonzero()[
-            0
-        ]
-        first = alone == self._starts[self._entry_of[alone]]
-        return np.array(
-            [np.bincount(self._codes[at], minlength=1 << 16) for at in (alone[first], alone[~first])]
-        )
-
-    def _occurrences(self, character: str) -> NDArray[np.int32]:
-        code = ord(character)
-        return (
-            self._positions[self._bounds[code] : self._bounds[code + 1]] if code < 1 << 16 else self._ends[:0]
-        )
+        codes = self._codes
+        alone = np.flatnonzero(self._word_starts[:-1] & (self._word_starts[1:] | (codes[1:] == _NEWLINE)))
+        first = codes[alone - 1] == _NEWLINE
+        return np.array([np.bincount(codes[at], minlength=1 << 16) for at in (alone[first], alone[~first])])
 
     def covering(
         self, short: str, prior: NDArray[np.float32], limit: int
-    ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    ) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """Return the likeliest entries that hold these characters in order, and their rough scores."""
-        at = self._occurrences(short[0])
-        if is_katakana(short[0]):  # no one drops the first sound of a loanword
-            at = at[self._word_starts[at]]
-        entries = self._entry_of[at]
-        ends, path = self._ends[entries], [at]
-        for character in short[1:]:
-            later = self._occurrences(character)
-            if not len(later):
-                return entries[:0], prior[:0]
-            at = later.take(later.searchsorted(path[-1], "right"), mode="clip")
-            inside = ((at > path[-1]) & (at < ends)).nonzero()[0]
-            ends, entries, path = ends[inside], entries[inside], [step[inside] for step in (*path, at)]
-            if not len(entries):
-                return entries, prior[:0]
+        (bounds, places, signatures), codes = self._index, list(map(ord, short))
+        nothing = np.empty(0, np.intp), prior[:0]
+        if max(codes) >= 1 << 16:
+            return nothing
+        first, *others = [slice(bounds[code], bounds[code + 1]) for code in codes]
+        # No one drops the first sound of a loanword.
+        wanted = sum(set(map(_signature, codes))) + _STARTS_WORD * is_katakana(short[0])
+        path = [places[first][signatures[first] & wanted == wanted]]
+        if not len(path[0]) or any(span.start == span.stop for span in others):
+            return nothing
+        for span in others:
+            path.append(places[span].take(places[span].searchsorted(path[-1], "right"), mode="clip"))
         steps = np.array(path)
+        steps = steps[:, (steps[1:] > steps[:-1]).all(0) & (steps[-1] - steps[0] < _MAX_LENGTH)]
+        entries = self._ends.searchsorted(steps[0])
+        inside = steps[-1] < self._ends[entries]
+        steps, entries = steps[:, inside], entries[inside]
+        if not len(entries):
+            return nothing
         inner = ~self._word_starts[steps]
         inner[1:] &= steps[1:] != steps[:-1] + 1
         words = self._word_of[steps]

@@ -80,7 +80,7 @@ def clipping_features(short: str, text: str, words: Words, alignment: Alignment)
 def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clipping: Clipping) -> Shortlist:
     """Return the candidates that align with the short form, with their `CHEAP` features."""
     facts, about = lattice.compound_facts, lattice.background.about
-    own = facts["total"].item(index) if (index := lattice.compounds.find(short)) >= 0 else 0
+    own = facts["total"].item(index) if (index := lattice.compounds.texts.find(short)) >= 0 else 0
     by_word = {word: lattice.word(word) for words in found.values() for word in words}
     pairs = list({pair: None for words in found.values() for pair in pairwise(words)})
     ids = np.array([(by_word[left].id, by_word[right].id) for left, right in pairs], np.int64).reshape(-1, 2)
@@ -90,7 +90,7 @@ def cheap_features(short: str, found: dict[str, Words], lattice: Lattice, clippi
     for text, words in found.items():
         if (alignment := clipping.align(short, words)) is None:
             continue
-        index, known = lattice.compounds.find(text), about(text)
+        index, known = lattice.compounds.texts.find(text), about(text)
         total, whole, term = (
             (facts["total"].item(index), facts["whole"].item(index), facts["is_term"].item(index))
             if index >= 0

@@ -105,7 +105,7 @@ class Stretches:
         return (
             *(known, clinical, fame, fame > 0, documents, alone, is_katakana(form[0])),
             *(flags & COMMON > 0, flags & NAMED > 0, flags & TERM > 0, flags & CLIPPED > 0),
-            self._background.lexicon.begins_another(form),
+            self._background.lexicon.texts.begins_another(form),
         )
 
     def form_features(self, units: Words) -> Features:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sudachipy import Morpheme
 
-from .sudachi import TOKENIZERS, dictionary_version, pieces
+from .sudachi import TOKENIZERS, WordCache, dictionary_version, pieces
 
 # Glyph variants that clinical writers mix freely.
 _GLYPHS = str.maketrans("頚膣囊鼡剝弯沪頰塡搔靱顚攪", "頸腟嚢鼠剥彎濾頬填掻靭顛撹", " ・=")
@@ -33,7 +33,6 @@ _KANA = {
 _KANA_SPELLING = re.compile("|".join(_KANA))
 _KANJI = re.compile("[\u4e00-\u9fff々]")
 _KANA_WORD = re.compile("(?=.*[ぁ-ヺ])[ぁ-ー\u4e00-\u9fff]{2,}")
-_FORMS: dict[tuple[int, str], tuple[str, str]] = {}
 _MAX_CACHED = 1 << 17
 
 
@@ -61,6 +60,15 @@ def _standard_form(word: Morpheme, surface: str) -> str:
     return standard if keeps_kanji and not standard.isascii() else surface
 
 
+def _folded(word: Morpheme) -> tuple[str, str]:
+    """Return a word's part of a key, and its surface."""
+    surface = word.raw_surface()
+    return _standard_form(word, surface).translate(_GLYPHS).lower().strip(), surface
+
+
+_FORMS = WordCache(_folded)
+
+
 @lru_cache(maxsize=_MAX_CACHED)
 def spell(text: str) -> Spelling:
     """Return the key and words of a normalised term. They depend on the term alone, not its sentence."""
@@ -70,19 +78,12 @@ def spell(text: str) -> Spelling:
     # A capital whose small letter is longer, as İ, stays as it is, so that offsets hold.
     lowered = lowered if len(lowered := text.lower()) == len(text) else text
     for piece in pieces(lowered):
-        for word in TOKENIZERS.terms.tokenize(piece):
-            surface = word.raw_surface()
-            identity = word.word_id(), surface
-            if (known := _FORMS.get(identity)) is None:
-                if len(_FORMS) >= _MAX_CACHED:
-                    _FORMS.clear()
-                form = _standard_form(word, surface).translate(_GLYPHS).lower().strip()
-                known = _FORMS[identity] = form, surface
+        for form, surface in _FORMS.of(TOKENIZERS.terms.tokenize(piece)):
             end = start + len(surface)
-            if known[0]:
-                forms.append(known[0])
+            if form:
+                forms.append(form)
                 # Terms share their words' strings, which saves much memory.
-                words.append(known[1] if text.startswith(surface, start) else text[start:end])
+                words.append(surface if text.startswith(surface, start) else text[start:end])
             start = end
     key = _KANA_SPELLING.sub(lambda kana: _KANA[kana[0]], "".join(forms))
     return Spelling(text, text if key == text else key, tuple(words))

@@ -2,11 +2,12 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from importlib.metadata import version
+from typing import Generic, TypeVar
 
-from sudachipy import Dictionary, Tokenizer
+from sudachipy import Dictionary, Morpheme, MorphemeList, Tokenizer
 
 #: Sudachi refuses more than 49,149 bytes, or 65,535 after its own normalisation.
 MAX_PIECE_CHARACTERS = 8_000
@@ -38,6 +39,28 @@ class _Tokenizers(threading.local):
 
 
 TOKENIZERS = _Tokenizers()
+Value = TypeVar("Value")
+# A lower id is that of one dictionary word. Unknown words, and those that Sudachi has joined, share theirs.
+_SHARED_IDS = (1 << 28) - 1
+
+
+class WordCache(Generic[Value]):
+    """Reads each word once, since asking Sudachi for anything but a word's id is slow."""
+
+    def __init__(self, read: Callable[[Morpheme], Value]) -> None:
+        self._read = read
+        self._known: dict[int | tuple[int, str], Value] = {}
+
+    def of(self, words: MorphemeList) -> list[Value]:
+        known = self._known.get
+        return [known(word.word_id()) or self._unknown(word) for word in words]
+
+    def _unknown(self, word: Morpheme) -> Value:
+        id = word.word_id()
+        key = id if id < _SHARED_IDS else (id, word.raw_surface())
+        if len(self._known) > 1 << 16:
+            self._known.clear()
+        return self._known.get(key) or self._known.setdefault(key, self._read(word))
 
 
 def pieces(text: str, limit: int = MAX_PIECE_CHARACTERS) -> Iterator[str]:

@@ -16,7 +16,7 @@ from sudachipy import Morpheme, MorphemeList
 
 from . import lexicon
 from .latin import STRETCH, UNIT, is_heading
-from .sudachi import TOKENIZERS, dictionary, pieces
+from .sudachi import TOKENIZERS, WordCache, dictionary, pieces
 
 
 class Token:
@@ -198,8 +198,7 @@ def _stretch_token(surface: str, group: str | None) -> Token:
 
 # Each Latin form or value is hidden from Sudachi behind this letter, which no dictionary word holds.
 _MASK = "Ж"
-_TOKENS: dict[tuple[int, str], Token] = {}
-_MAX_TOKENS = 1 << 17
+_TOKENS = WordCache(_token)
 _JOINERS = {surface: Token(surface, "+") for surface in " ・=-."}
 _JOINABLE = re.compile("(?<=[NVH])[a_](?=[NVH])|(?<=[LH])_(?=[LH])|(?<=L)[m.](?=[NVH])")
 
@@ -225,14 +224,9 @@ def _masked(text: str) -> tuple[str, list[Token]]:
 
 
 def _tokens(parsed: list[MorphemeList], hidden: list[Token]) -> tuple[list[Token], str]:
-    if len(_TOKENS) > _MAX_TOKENS:
-        _TOKENS.clear()
-    known = _TOKENS.get
-    tokens = [
-        known(identity := (word.word_id(), word.raw_surface())) or _TOKENS.setdefault(identity, _token(word))
-        for words in parsed
-        for word in words
-    ]
+    tokens: list[Token] = []
+    for words in parsed:
+        tokens += _TOKENS.of(words)
     if hidden:
         tokens = _unmasked(tokens, hidden)
     kinds = "".join([token.kind for token in tokens])

@@ -17,4 +17,4 @@ for group in (annotating, models, thesauri, evaluating, reviewing):
 
 
 def main() -> None:
-    run(app)
+    run(app, young_objects=2_000_000)  # more than full caches hold, since these commands make few cycles

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 
+import orjson
+
 from ..analysis import spell
 from ..counts import CountStore
 from .placer import Placement, Placer
 
-_MAX_TERMS = 30_000
+_MAX_PACKED, _MAX_CURRENT = 60_000, 12_000
 
 
 class PlacementCache:
@@ -14,35 +16,33 @@ class PlacementCache:
 
     def __init__(self, placer: Placer, counts: CountStore, *, top: int, method: str) -> None:
         self._placer, self._counts, self._top, self._method = placer, counts, top, method
-        #: Each term's placement, with the fingerprint of the contexts that it had then.
-        self._placed: dict[str, tuple[Placement, int]] = {}
-        #: The placements that were checked against the counts since those last changed.
+        #: Each term's placement as JSON, which is a third the size, and the fingerprint of its contexts then.
+        self._packed: dict[str, tuple[bytes, int]] = {}
+        #: Recent placements that were checked against the counts since those last changed.
         self._current: dict[str, Placement] = {}
 
     def counts_changed(self) -> None:
         self._current.clear()
         if self._method != "posterior":
-            self._placed.clear()
+            self._packed.clear()
 
     def get(self, terms: Collection[str]) -> dict[str, Placement]:
-        if len(self._placed) > _MAX_TERMS:
-            self._placed.clear()
-            self._current.clear()
-        unchecked = []
-        for term in terms:
-            if term not in self._current:
-                if (known := self._placer.known(term)) is None:
-                    unchecked.append(term)
-                else:
-                    self._current[term] = known
-        if unchecked:
+        current, packed = self._current, self._packed
+        for cache, limit in ((current, _MAX_CURRENT), (packed, _MAX_PACKED)):
+            if len(cache) > limit:
+                cache.clear()
+        new = {term: self._placer.known(term) for term in terms if term not in current}
+        current.update({term: known for term, known in new.items() if known})
+        if unchecked := [term for term, known in new.items() if not known]:
             prints = self._counts.fingerprints("c", [spell(term).key for term in unchecked])
-            stale = {
-                term: now
-                for term, now in zip(unchecked, prints, strict=True)
-                if term not in self._placed or self._placed[term][1] != now
-            }
+            stale = {}
+            for term, now in zip(unchecked, prints, strict=True):
+                if term in packed and packed[term][1] == now:
+                    current[term] = orjson.loads(packed[term][0])
+                else:
+                    stale[term] = now
             placements = self._placer.place(list(stale), top=self._top, method=self._method)
-            self._placed.update(zip(stale, zip(placements, stale.values(), strict=True), strict=True))
-            self._current.update((term, self._placed[term][0]) for term in unchecked)
-        return {term: self._current[term] for term in terms}
+            for (term, now), placement in zip(stale.items(), placements, strict=True):
+                # orjson's own bytes keep their whole buffer, of a kilobyte or more.
+                current[term], packed[term] = placement, (bytes(memoryview(orjson.dumps(placement))), now)
+        return {term: current[term] for term in terms}

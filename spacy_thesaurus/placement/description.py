@@ -1,10 +1,11 @@
 """What is known of a term before any thesaurus is consulted: its spelling, meaning and contexts."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from heapq import nlargest
 from itertools import chain
+from operator import add
 from typing import NamedTuple, Self
 from zlib import crc32
 
@@ -32,6 +33,8 @@ _KIND_OF_PART = {
 #: The length of a block of a vector, before it is rounded to whole numbers.
 SCALE = 256
 _CLASSES = 48
+# The last kanji names the kind of thing, as in 炎 and 剤, so it counts more than the others.
+_LAST_KANJI = 1.5
 # Past these, more words or contexts change little, and cost time.
 _MAX_CHARACTERS, _MAX_CONTEXTS = 60, 400
 _KANJI = re.compile("[\u4e00-\u9fff]")
@@ -67,7 +70,7 @@ class Descriptions(NamedTuple):
 
 @cache
 def _table() -> Floats:
-    table = np.array(load_vectors().table)
+    table = load_vectors().read_table()
     table -= table.mean(axis=0)
     table /= np.sqrt(np.einsum("ij,ij->i", table, table))[:, None] + np.float32(1e-9)
     return table
@@ -86,78 +89,88 @@ def _side_by_side(*blocks: Floats) -> Ints:
     return whole(np.hstack(blocks), SCALE).clip(-127, 127).astype(np.int8)
 
 
-def _column(kind: int, text: str) -> int:
-    return crc32(text.encode(errors="replace")) << 3 & COLUMNS - 1 | kind
-
-
 class _Word(NamedTuple):
-    #: The spelling under which GiNZA would have its vector.
+    #: The spelling under which GiNZA would have its vector, or "" if Sudachi lacks it.
     form: str
     key: str
-    synonyms: tuple[int, ...]
-    part_of_speech: int
+    synonyms: tuple[str, ...] = ()
+    part_of_speech: int = 0
 
 
-@lru_cache(maxsize=1 << 15)
-def _word(text: str) -> _Word:
-    entries = list(dictionary().lookup(text.lower()))
-    groups = {group for entry in entries for group in entry.synonym_group_ids()}
-    synonyms = tuple(_column(SYNONYMS, str(group)) for group in sorted(groups))
-    if not entries:
-        return _Word("", spell(text).key, synonyms, 0)
+def _looked_up(text: str) -> _Word:
+    if not (entries := list(dictionary().lookup(text.lower()))):
+        return _Word("", spell(text).key)
+    groups = {str(group) for entry in entries for group in entry.synonym_group_ids()}
     entry = min(entries, key=lambda entry: entry.part_of_speech()[:2] != ("名詞", "普通名詞"))
     tags = "".join(entry.part_of_speech()[:3])
-    return _Word(entry.normalized_form(), spell(text).key, synonyms, crc32(tags.encode()) % _CLASSES)
+    return _Word(entry.normalized_form(), spell(text).key, tuple(groups), crc32(tags.encode()) % _CLASSES)
+
+
+_word = lru_cache(maxsize=1 << 14)(_looked_up)
 
 
 def describe(texts: Sequence[str], contexts: Sequence[Mapping[str, int]]) -> Descriptions:
     """Describe normalised terms, each with its counted contexts."""
-    features, forms, blocks, weights = [], [], [], []
-    classes = np.zeros((len(texts), _CLASSES), np.float32)
-    traits = []
-    for row, text in enumerate(texts):
-        text = text[-_MAX_CHARACTERS:]
-        _, key, surfaces = spell(text)
-        words, term = [_word(surface) for surface in surfaces or ("",)], _word(text)
-        features.append(_spelling(key, words, term))
-        parts = [word.form or surface for word, surface in zip(words, surfaces or ("",), strict=True)]
-        kanji = _KANJI.findall(key)
-        forms.append([term.form or "".join(parts), parts[-1], *parts[:-1], *kanji])
-        blocks.append([0, 1] + [2] * (len(parts) - 1) + [3] * len(kanji))
-        weights += [1.0] * (len(forms[-1]) - bool(kanji)) + [1.5] * bool(kanji)
-        classes[row, term.part_of_speech or words[-1].part_of_speech] = 1
-        traits.append((len(key), len(words)))
-    vectors = load_vectors()
-    ranks = vectors.ranks(list(chain.from_iterable(forms)))
-    block, starts = ragged(blocks)
-    own = ranks[starts[:-1]]
-    columns, feature_starts = ragged(features)
-    sums = unit(_sums(ranks, np.array(weights, np.float32), block, starts, MEANING_BLOCKS))
-    sums[own < 0, 0] = unit(sums[own < 0, 1] + sums[own < 0, 2])
+    spellings = [spell(text[-_MAX_CHARACTERS:]) for text in texts]
+    terms = [(_looked_up if len(each.words) > 1 else _word)(each.text) for each in spellings]
+    surfaces = [each.words or ("",) for each in spellings]
+    words = [list(map(_word, each)) for each in surfaces]
+    forms: list[str] = []
+    sizes = []
+    for term, own, written in zip(terms, words, surfaces, strict=True):
+        parts = [word.form or surface for word, surface in zip(own, written, strict=True)]
+        kanji = _KANJI.findall(term.key)
+        forms += (term.form or "".join(parts), parts[-1], *parts[:-1], *kanji)
+        sizes.append((1, 1, len(parts) - 1, len(kanji)))
+    ranks, lengths = load_vectors().ranks(forms), np.array(sizes, int).reshape(-1, MEANING_BLOCKS)
+    block = np.repeat(np.tile(np.arange(MEANING_BLOCKS), len(texts)), lengths.ravel())
+    starts = np.append(0, np.cumsum(lengths.sum(axis=1)))
+    weights = np.ones(len(forms), np.float32)
+    weights[starts[1:][lengths[:, -1] > 0] - 1] = _LAST_KANJI
+    own_rank = ranks[starts[:-1]]
+    sums = unit(_sums(ranks, weights, block, starts, MEANING_BLOCKS))
+    sums[own_rank < 0, 0] = unit(sums[own_rank < 0, 1] + sums[own_rank < 0, 2])
+    classes = [term.part_of_speech or own[-1].part_of_speech for term, own in zip(terms, words, strict=True)]
+    traits = np.log1p([[len(term.key) for term in terms], list(map(len, words))]) / 2
+    has_vector = own_rank >= 0
     return Descriptions(
-        sparse.csr_array((np.ones(len(columns), np.float32), columns, feature_starts), (len(texts), COLUMNS)),
-        np.column_stack(
-            [np.log1p(traits).reshape(-1, 2) / 2, own >= 0, (own >= 0) & (own < len(_table()))]
-        ).astype(np.float32),
-        _side_by_side(*sums.transpose(1, 0, 2), classes / 2),
+        _spelling(terms, words),
+        np.column_stack([*traits, has_vector, has_vector & (own_rank < len(_table()))]).astype(np.float32),
+        _side_by_side(*sums.transpose(1, 0, 2), np.eye(_CLASSES, dtype=np.float32)[classes] / 2),
         *describe_contexts(contexts),
     )
 
 
-def _spelling(key: str, words: list[_Word], term: _Word) -> list[int]:
-    marked = f"^{key}$"
-    found = {_column(CHARACTER, character) for character in key}
-    found.update([_column(PAIR, marked[at : at + 2]) for at in range(len(key) + 1)], term.synonyms)
-    ending = ""
-    for word in reversed(words):
-        found.update(word.synonyms, [_column(WORD, word.key)])
-    for word in words[:-3:-1]:
-        found.add(_column(ENDING, ending := word.key + ending))
-    return sorted(found)
+def _spelling(terms: Sequence[_Word], words: Sequence[list[_Word]]) -> sparse.csr_array:
+    features: dict[int, Sequence[Sequence[str]]] = {
+        CHARACTER: [term.key for term in terms],
+        PAIR: [list(map(add, f"^{term.key}", f"{term.key}$")) for term in terms],
+        WORD: [[word.key for word in own] for own in words],
+        SYNONYMS: [
+            [group for word in (term, *own) for group in word.synonyms]
+            for term, own in zip(terms, words, strict=True)
+        ],
+        ENDING: [
+            (own[-1].key, own[-2].key + own[-1].key) if len(own) > 1 else (own[0].key,) for own in words
+        ],
+    }
+    firsts = np.arange(len(terms) + 1) * COLUMNS
+    cells = [
+        np.repeat(firsts[:-1], list(map(len, rows)))
+        + (_hashes(chain.from_iterable(rows)) << 3 | kind) % COLUMNS
+        for kind, rows in features.items()
+    ]
+    found = np.unique(np.concatenate(cells))
+    places = (found % COLUMNS).astype(np.int32), found.searchsorted(firsts).astype(np.int32)
+    return sparse.csr_array((np.ones(len(found), np.float32), *places), (len(terms), COLUMNS))
 
 
-def context_column(context: str) -> int:
-    return crc32(context.encode(errors="replace")) & COLUMNS - 1
+def _hashes(features: Iterable[str]) -> Ints:
+    return np.fromiter(map(crc32, map(str.encode, features)), np.int64)
+
+
+def context_columns(contexts: Iterable[str]) -> Ints:
+    return (_hashes(contexts) % COLUMNS).astype(np.int32)
 
 
 def describe_contexts(contexts: Sequence[Mapping[str, int]]) -> tuple[sparse.csr_array, Ints]:
@@ -170,7 +183,7 @@ def describe_contexts(contexts: Sequence[Mapping[str, int]]) -> tuple[sparse.csr
         rows.append([numbers.setdefault(context, len(numbers)) for context in kept])
         times += map(seen.__getitem__, kept)
     which, starts = ragged(rows)
-    columns = np.fromiter(map(context_column, numbers), np.int32, len(numbers))
+    columns = context_columns(numbers)
     counts = sparse.csr_array((np.array(times, np.float32), columns[which], starts), (len(rows), COLUMNS))
     ranks = load_vectors().ranks([context[2:] if context[0] not in "cp" else "" for context in numbers])[
         which

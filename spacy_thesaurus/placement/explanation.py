@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from ..thesaurus import Thesaurus
-from .description import context_column
+from .description import context_columns
 from .hierarchy import Hierarchy
 from .matrices import rounded
 from .neighbours import Near
@@ -27,7 +25,7 @@ def path(thesaurus: Thesaurus, node: str, subtrees: Mapping[str, float] | None) 
 
 def contexts(posterior: Posterior, node: int, seen: Mapping[str, int]) -> list[dict[str, Any]]:
     """Return the contexts that raise the node's log-probability most."""
-    weights = posterior.evidence.context_weights(np.array([context_column(each) for each in seen], int), node)
+    weights = posterior.evidence.context_weights(context_columns(seen), node)
     return [
         {"context": _PATTERNS.get(each[0], "〜{}").format(each[2:]), "count": seen[each], "weight": weight}
         for weight, each in sorted(zip(rounded(weights), seen, strict=True), reverse=True)

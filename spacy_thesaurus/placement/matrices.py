@@ -11,7 +11,7 @@ from scipy import sparse
 # NumPy's types lose track of a dtype in arithmetic, so these two are names for the reader.
 Floats = NDArray[Any]
 Ints = NDArray[Any]
-_BLOCK, _COMMON, _SPAN = 16, 24, 4096
+_BLOCKS, _COMMON, _SPAN = 12, 24, 4096
 
 
 def unit(rows: Floats, slack: float = 1e-9) -> Floats:
@@ -64,15 +64,15 @@ def with_values(matrix: sparse.csr_array, values: NDArray[Any]) -> sparse.csr_ar
 def best(scores: Floats, k: int) -> Ints:
     """Return the columns of each row's k highest scores, in no order."""
     rows, width = scores.shape
-    if width < 3 * _BLOCK * k:
+    if width < 3 * _BLOCKS * k:
         return np.argpartition(scores, max(width - k, 0), axis=1)[:, -k:]
-    # Selecting is slow and a maximum is quick, so the k best blocks are found first. They hold the k best.
-    step = width // _BLOCK
-    peaks = scores[:, : step * _BLOCK].reshape(rows, _BLOCK, step).max(axis=1)
-    blocks = best(peaks, k)[:, :, None] + step * np.arange(_BLOCK)
-    leftover = np.tile(np.arange(step * _BLOCK, width), (rows, 1))
-    columns = np.hstack([blocks.reshape(rows, -1), leftover])
-    return picked(columns, best(picked(scores, columns), k))
+    # Selecting is slow and a maximum is quick. The k best are no lower than the k-th best block's peak.
+    blocks = _BLOCKS * k
+    peaks = scores[:, : width - width % blocks].reshape(rows, -1, blocks).max(axis=1)
+    cells = np.flatnonzero(scores >= np.partition(peaks, -k, axis=1)[:, -k, None])
+    row = cells // width
+    order = np.lexsort((-scores.ravel()[cells], row))
+    return np.asarray(cells[order[row.searchsorted(np.arange(rows))[:, None] + np.arange(k)]] % width)
 
 
 def picked(table: NDArray[Any], columns: Ints) -> NDArray[Any]:

@@ -12,6 +12,8 @@ NEIGHBOURS = 40
 #: Meaning counts this much, where spelling counts 1.
 _MEANING = 0.5
 _SEARCHED_DIMENSIONS = 64
+# The neighbours of this many terms fit in the processor's cache.
+_TERMS_AT_ONCE = 8
 
 
 class Near(NamedTuple):
@@ -39,8 +41,8 @@ class Neighbours:
     def near(self, spelled: Spelled, points: Floats) -> Near:
         searched = whole(points[:, :_SEARCHED_DIMENSIONS], _MEANING * (LENGTH / RADIUS) ** 2)
         members = best(self._postings.times(spelled.rows, searched), NEIGHBOURS)
-        spelling, among_spellings = _cosines(self._sketches[members], spelled.sketches.astype("f"))
-        meaning, among_meanings = _cosines(self._points[members], points)
+        spelling, among_spellings = _cosines(self._sketches, members, spelled.sketches)
+        meaning, among_meanings = _cosines(self._points, members, points)
         similarity, among = (
             (spelling + _MEANING * meaning) / (1 + _MEANING),
             (among_spellings + _MEANING * among_meanings) / (1 + _MEANING),
@@ -56,10 +58,17 @@ class Neighbours:
         )
 
 
-def _cosines(neighbours: Ints, terms: Floats) -> tuple[Floats, Floats]:
+def _cosines(table: Ints, members: Ints, terms: Floats) -> tuple[Floats, Floats]:
     """Return each neighbour's cosine with its term, and with the term's other neighbours."""
-    rows, scale = neighbours.astype(np.float32), np.float32(RADIUS**-2)
-    return (rows @ terms[:, :, None])[:, :, 0] * scale, rows @ rows.transpose(0, 2, 1) * scale
+    size = members.shape[1]
+    products = np.empty((len(members), size + 1, size), np.float32)
+    rows = np.empty((_TERMS_AT_ONCE, size + 1, table.shape[1]), np.float32)
+    for start in range(0, len(members), _TERMS_AT_ONCE):
+        some, own = slice(start, start + _TERMS_AT_ONCE), rows[: len(members) - start]
+        own[:, 0], own[:, 1:] = terms[some], table.take(members[some], axis=0)
+        np.matmul(own, own[:, 1:].transpose(0, 2, 1), out=products[some])
+    products *= np.float32(RADIUS**-2)
+    return products[:, 0], products[:, 1:]
 
 
 def _ridge(kernel: Floats, targets: Floats, penalty: float) -> Floats:

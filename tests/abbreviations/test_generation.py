@@ -38,7 +38,7 @@ def test_each_kind_of_clipping_is_undone(listless, short, long):
 
 def test_a_long_form_that_no_source_holds_whole_is_composed(listless, lattice):
     assert not load_background().about("胆管洗浄").known
-    assert lattice.compounds.find("胆管洗浄") < 0
+    assert lattice.compounds.texts.find("胆管洗浄") < 0
     assert "胆管洗浄" in texts(listless.expand("胆洗"))
 
 
