@@ -105,11 +105,13 @@ class Annotator:
                 "id": document.text_hash if document.id is None else document.id,
                 "model": version,
                 "terms": [
-                    _located(document, analysis, term.start, term.end, term.entry(placement))
+                    term.entry(_located(document, analysis, term.start, term.end), placement)
                     for term in terms
                     if (placement := placements[term.text])["status"] != "outside" or self.outside
                 ],
-                "abbreviations": [_located(document, analysis, *short) for short in shorts],
+                "abbreviations": [
+                    _located(document, analysis, start, end) | entry for start, end, entry in shorts
+                ],
             }
             results.append(_with_fields(result, document))
         return results
@@ -130,7 +132,7 @@ class Annotator:
             else:
                 placements = self._placements.get(wanted)
         return [
-            {"text": term} | reading.entry(placements[reading.text])
+            reading.entry({"text": term}, placements[reading.text])
             for term, reading in zip(terms, readings, strict=True)
         ]
 
@@ -158,9 +160,9 @@ def _as_term(text: str) -> str:
     return normalise(text).strip()
 
 
-def _located(document: Document, analysis: Analysis, start: int, end: int, entry: Entry) -> Entry:
+def _located(document: Document, analysis: Analysis, start: int, end: int) -> Entry:
     start, end = analysis.original(start, end)
-    return {"start": start, "end": end, "text": document.text[start:end], **entry}
+    return {"start": start, "end": end, "text": document.text[start:end]}
 
 
 def _with_fields(result: Entry, document: Document) -> Entry:

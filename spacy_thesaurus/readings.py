@@ -22,9 +22,10 @@ class Reading(NamedTuple):
     assertion: str = "present"
     modifiers: tuple[str, ...] = ()
 
-    def entry(self, placement: dict[str, Any]) -> dict[str, Any]:
-        """Return its `terms` entry, without text or offsets. A placement is no surer than its expansion."""
-        entry = placement | {"assertion": self.assertion, "modifiers": list(self.modifiers)}
+    def entry(self, entry: dict[str, Any], placement: dict[str, Any]) -> dict[str, Any]:
+        """Complete a `terms` entry that has its text. A placement is no surer than its expansion."""
+        entry |= placement
+        entry["assertion"], entry["modifiers"] = self.assertion, list(self.modifiers)
         if (confidence := self.confidence) is not None:
             entry["read_as"] = self.text
             entry["candidates"] = [

@@ -54,10 +54,6 @@ class Vectors:
         """The rows as GiNZA stores them, mapped from disk and not of unit length."""
         return np.asarray(np.load(self._folder / "vectors", mmap_mode="r", allow_pickle=False))
 
-    def read_table(self) -> NDArray[np.float32]:
-        """Return a copy of `table` to change, without drawing all of the mapped one into memory too."""
-        return np.asarray(np.load(self._folder / "vectors", allow_pickle=False))
-
     def ranks(self, words: Sequence[str]) -> NDArray[np.int32]:
         """Return each word's place among the keys, or -1. A rank under `len(table)` owns its row."""
         ids = string_ids(words)

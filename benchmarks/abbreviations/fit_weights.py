@@ -43,7 +43,7 @@ from spacy_thesaurus.abbreviations.generation import CONTEXT, Chooser, Generator
 from spacy_thesaurus.abbreviations.initials import fit_initials
 from spacy_thesaurus.abbreviations.lattice import Lattice
 from spacy_thesaurus.abbreviations.lists import AbbreviationList
-from spacy_thesaurus.abbreviations.ranking import CHEAP, DEAR, cheap_features, shortlist
+from spacy_thesaurus.abbreviations.ranking import CHEAP, DEAR, cheap_features, shortlists
 from spacy_thesaurus.analysis import analyse, normalise, spell
 from spacy_thesaurus.files.abbreviation_lists import read_senses
 from spacy_thesaurus.model import STARTER
@@ -150,7 +150,7 @@ def fit_ranker(data, written, unseen, lattices):
     first = softmax_weights([choice for choice, _ in found], penalty=4, shares=[share for _, share in found])
     choices, shares = [], []
     for pair, lattice, share, cheap in cases:
-        candidates, features = shortlist(pair.short, cheap, first, lattice)
+        ((candidates, features),) = shortlists({pair.short: cheap}, first, lattice)
         rows, usual = right_rows(pair, candidates), right_rows(Pair(pair.short, pair.longs[:1]), candidates)
         with_none = np.pad(features, ((0, 1), (0, 1)))
         with_none[-1, -1] = 1

@@ -60,7 +60,7 @@ class Background:
         vouched = np.minimum(arrays["flags"] & (TERM | CHART), 1)
         #: How likely each entry is as a long form, roughly, in log odds.
         self.prior = (0.6 * self.clinical + 0.4 * fame + 0.3 * documents + 2 * vouched).astype(np.float32)
-        self.about = lru_cache(maxsize=1 << 16)(self._about)
+        self.about = lru_cache(maxsize=1 << 13)(self._about)
         self.topic_rows = {word: row for row, word in enumerate(unpack_strings(arrays["topic_words"]))}
         self.topics = arrays["topics"]
 

@@ -53,7 +53,7 @@ def _places(size: int) -> list[str]:
 class Clipping:
     def __init__(self, tables: dict[str, Any]) -> None:
         self.tables = tables
-        self._options = lru_cache(maxsize=1 << 15)(self._find_options)
+        self._options = lru_cache(maxsize=1 << 12)(self._find_options)
 
     def _find_options(self, word: str, place: str, rest: str) -> list[tuple[str, float, float, float]]:
         """Return each start of `rest` that the word can give, with its three scores."""

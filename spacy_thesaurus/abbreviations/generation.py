@@ -1,6 +1,7 @@
 """List-free expansion of a clipped form, and the choice among its candidates by context."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,23 +9,26 @@ import numpy as np
 
 from ..analysis import spell
 from ..counts import CountStore
+from ..parallel import chunks
 from .clipping import Clipping
 from .context import Note
 from .entries import Expansion, shares
 from .graph import Floats
 from .lattice import Lattice
-from .ranking import Candidate, Shortlist, cheap_features, shortlist
+from .ranking import Candidate, Shortlist, cheap_features, shortlists
 from .weights import Weights
 
 CONTEXT = ("used alike", "fits here", "sentence topic")
 # The log odds for a long form that the note itself holds. Set by hand: labelled pairs have no whole notes.
 _IN_NOTE = 2.0
+_MAX_CACHED, _AT_ONCE = 2_000, 32
 
 
 class Ranked(NamedTuple):
     """A form's candidates out of context, best first."""
 
     candidates: list[Candidate]
+    #: Those of the best candidate, if there is any.
     features: Floats
     #: Log odds against "none of these".
     scores: list[float]
@@ -37,14 +41,30 @@ class Generator:
         self.lattice, self._synonyms = lattice, synonyms
         self.clipping = Clipping(weights["clipping"])
         self._cheap, self._full = (np.array([*weights[stage].values()]) for stage in ("shortlist", "ranking"))
-        self.ranked = lru_cache(maxsize=1 << 12)(self._rank)
+        self._ranked: dict[str, Ranked] = {}
 
-    def shortlist(self, short: str) -> Shortlist:
-        cheap = cheap_features(short, self.lattice.candidates(short), self.lattice, self.clipping)
-        return shortlist(short, cheap, self._cheap, self.lattice, synonyms=self._synonyms)
+    def shortlists(self, shorts: Iterable[str]) -> list[Shortlist]:
+        """Return one for each of these distinct forms. Many at once share NumPy's overhead."""
+        lattice = self.lattice
+        cheap = {
+            short: cheap_features(short, lattice.candidates(short), lattice, self.clipping)
+            for short in shorts
+        }
+        return shortlists(cheap, self._cheap, lattice, synonyms=self._synonyms)
 
-    def _rank(self, short: str) -> Ranked:
-        candidates, features = self.shortlist(short)
+    def rank_ahead(self, shorts: Iterable[str]) -> None:
+        if len(self._ranked) > _MAX_CACHED:
+            self._ranked = {}
+        for new in chunks(dict.fromkeys(short for short in shorts if short not in self._ranked), _AT_ONCE):
+            self._ranked |= zip(new, map(self._rank, new, self.shortlists(new)), strict=True)
+
+    def ranked(self, short: str) -> Ranked:
+        if short not in self._ranked:
+            self.rank_ahead([short])
+        return self._ranked[short]
+
+    def _rank(self, short: str, shortlist: Shortlist) -> Ranked:
+        candidates, features = shortlist
         scores = ((features * self._full[:-1]).sum(1) - self._full[-1]).round(6)
         # Spelling variants are one candidate, under the likeliest spelling.
         best: dict[str, int] = {}
@@ -56,7 +76,7 @@ class Generator:
             elif key != own or len(candidates[index].text) > len(short) + 1:
                 best[key] = index
         kept = sorted(best.values(), key=lambda index: -scores[index])
-        return Ranked([candidates[i] for i in kept], features[kept], scores[kept].tolist())
+        return Ranked([candidates[i] for i in kept], features[kept[:1]].ravel(), scores[kept].tolist())
 
 
 class Usage(NamedTuple):

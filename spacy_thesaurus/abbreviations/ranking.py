@@ -1,7 +1,8 @@
 """A log-linear ranker over the lattice's candidates: cheap evidence for all, dear evidence for the best."""
 
 import math
-from itertools import pairwise
+from collections.abc import Mapping
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -157,34 +158,49 @@ def synonym_groups(text: str) -> set[int]:
     return {group for entry in dictionary().lookup(text) for group in entry.synonym_group_ids()}
 
 
-def shortlist(
-    short: str, cheap: Shortlist, weights: Floats, lattice: Lattice, *, synonyms: bool = True
-) -> Shortlist:
-    """Return the best candidates by their cheap features, validated, and with their `DEAR` features added."""
+def _best(cheap: Shortlist, weights: Floats) -> Shortlist:
     scores = (cheap.features * weights).sum(1).round(6)
     best = np.argsort(-scores, kind="stable")[:SHORTLIST]
     best = best[(scores[best] > scores.max(initial=-np.inf) - _HOPELESS) | (np.arange(len(best)) < _FEWEST)]
-    candidates = [cheap.candidates[i] for i in best.tolist()]
+    return Shortlist([cheap.candidates[i] for i in best.tolist()], cheap.features[best])
+
+
+def shortlists(
+    cheap: Mapping[str, Shortlist], weights: Floats, lattice: Lattice, *, synonyms: bool = True
+) -> list[Shortlist]:
+    """Return each form's best candidates by their cheap features, validated, and with `DEAR` features."""
+    kept = [_best(each, weights) for each in cheap.values()]
+    shorts = [short for short, each in zip(cheap, kept, strict=True) for _ in each.candidates]
+    candidates = [candidate for each in kept for candidate in each.candidates]
+    features = np.vstack([each.features for each in kept])
     dear = np.zeros((len(candidates), len(DEAR)))
     if compounds := [i for i, candidate in enumerate(candidates) if len(candidate.words) > 1]:
         ids = [[lattice.word(w).id for w in candidates[i].words] for i in compounds]
         # The word set vouches for its compounds as a thesaurus does for its terms: as one occurrence.
-        vouched = cheap.features[best[compounds], CHEAP.index("in word set")].astype(np.int64)
-        features = compound_features(lattice.graph, ids, own=-vouched)
-        distances = validity(lattice.plane, features).round(4)
-        dear[compounds, :3] = np.array([distances < 0, np.tanh(distances / 3), features[:, -1]]).T
+        vouched = features[compounds, CHEAP.index("in word set")].astype(np.int64)
+        of_pairs = compound_features(lattice.graph, ids, own=-vouched)
+        distances = validity(lattice.plane, of_pairs).round(4)
+        dear[compounds, :3] = np.array([distances < 0, np.tanh(distances / 3), of_pairs[:, -1]]).T
         for i, distance in zip(compounds, distances.tolist(), strict=True):
             candidates[i] = candidates[i]._replace(validity=distance)
         dear[compounds, 6] = [lattice.background.coherence(candidates[i].words) for i in compounds]
-        dear[:, 7] = dear[:, 6] * cheap.features[best, CHEAP.index("composed")]
+        dear[:, 7] = dear[:, 6] * features[:, CHEAP.index("composed")]
     texts = [candidate.text for candidate in candidates]
-    if synonyms and (groups := synonym_groups(short)):
-        dear[:, 3] = [not groups.isdisjoint(synonym_groups(text)) for text in texts]
-    rows = load_vectors().rows([short, *texts])
-    if rows[0] >= 0:
-        vectors = load_vectors().table[rows].astype(float)
-        cosines = (vectors[1:] * vectors[0]).sum(1) / np.sqrt(
-            (vectors[1:] ** 2).sum(1) * (vectors[0] ** 2).sum()
-        )
-        dear[:, 4:6] = np.array([cosines - 0.25, rows[1:] == rows[0]]).T * (rows[1:] >= 0)[:, None]
-    return Shortlist(candidates, np.hstack([cheap.features[best], dear]))
+    if synonyms:
+        groups = {short: synonym_groups(short) for short in cheap}
+        dear[:, 3] = [
+            bool(groups[short] and groups[short] & synonym_groups(text))
+            for short, text in zip(shorts, texts, strict=True)
+        ]
+    dear[:, 4:6] = _by_vectors(shorts, texts)
+    features = np.hstack([features, dear])
+    bounds = accumulate([len(each.candidates) for each in kept], initial=0)
+    return [Shortlist(candidates[start:end], features[start:end]) for start, end in pairwise(bounds)]
+
+
+def _by_vectors(shorts: list[str], texts: list[str]) -> Floats:
+    """Return each pair's cosine, less a usual one, and whether it shares a row. Without vectors, zeros."""
+    rows = load_vectors().rows(shorts + texts).reshape(2, -1)
+    ones, others = load_vectors().table[rows].astype(float)
+    cosines = (ones * others).sum(1) / np.sqrt((ones**2).sum(1) * (others**2).sum(1))
+    return np.asarray(np.array([cosines - 0.25, rows[0] == rows[1]]).T * (rows.min(0) >= 0)[:, None])

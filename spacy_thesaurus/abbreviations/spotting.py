@@ -42,7 +42,7 @@ _OF_LONG_FORM = [
         *("clinical", "composed", "synonym", "vector cosine", "same vector"),
     )
 ]
-_MAX_CACHED = 1 << 17
+_MAX_RUNS, _MAX_GATED = 1 << 15, 1 << 13
 _HONORIFIC = re.compile("さん|さま|様|氏|ちゃん|くん|君|先生|医師|Dr|Ns").search
 # After katakana: a dosage form, which follows a product's full name, and a long mark that is mistyped.
 _NOT_CLIPPED = re.compile("錠|カプセル|配合|OD|DS|顆粒|細粒|点眼|[-‐−―—一]").match
@@ -75,7 +75,7 @@ class Evidence:
 
     def __init__(self, generator: Generator) -> None:
         self._generator, self._background = generator, generator.lattice.background
-        self.of_cover = lru_cache(maxsize=1 << 13)(self._of_cover)
+        self.of_cover = lru_cache(maxsize=1 << 11)(self._of_cover)
 
     def _of_cover(self, form: str) -> Features:
         """Return the features of the word set's likeliest long form, which is far quicker to find."""
@@ -95,7 +95,7 @@ class Evidence:
     def of_long_form(self, form: str) -> Features:
         ranked = self._generator.ranked(form)
         best, second = [*ranked.scores, -10.0, -10.0][:2]
-        features = ranked.features[0, _OF_LONG_FORM].tolist() if ranked.scores else [0.0] * len(_OF_LONG_FORM)
+        features = ranked.features[_OF_LONG_FORM].tolist() if ranked.scores else [0.0] * len(_OF_LONG_FORM)
         return (math.tanh(best / 8), min(best - second, 5), *features)
 
 
@@ -107,7 +107,7 @@ class Spotter:
             Network(weights[name]) for name in ("gate", "screen", "judge")
         )
         self._gated: dict[Words, bool] = {}
-        self._runs: dict[str, list[Span]] = {}
+        self._runs: dict[str, Sequence[Span]] = {}
 
     @cached_property
     def _stretches(self) -> Stretches:
@@ -121,6 +121,7 @@ class Spotter:
         found = [(run, stretch) for run, stretch in found if gated[stretch.units]]
         rows = [stretches.features(run, stretch) + evidence.of_cover(stretch.form) for run, stretch in found]
         screened = list(compress(zip(found, rows, strict=True), self._screen.passes(rows)))
+        self._generator.rank_ahead(stretch.form for (_, stretch), _ in screened)
         odds = self._judge.odds([row + evidence.of_long_form(stretch.form) for (_, stretch), row in screened])
         order = np.argsort(-odds, kind="stable").tolist()
         passed = [screened[index][0] for index in order if odds[index] >= self._judge.threshold]
@@ -134,10 +135,10 @@ class Spotter:
         )
         return bool(scores) and scores[0] >= 0 and not (is_term and candidates[0].swallows)
 
-    def _spot(self, runs: Sequence[str]) -> dict[str, list[Span]]:
+    def _spot(self, runs: Sequence[str]) -> dict[str, Sequence[Span]]:
         found = [(run, stretch) for run in runs for stretch in self._stretches.of(run)]
         marked = [(run, stretch) for run, stretch in found if self._stretches.is_marked(stretch)]
-        spans: dict[str, list[Span]] = {run: [] for run in runs}
+        spans: dict[str, Sequence[Span]] = dict.fromkeys(runs, ())
         for run, stretch in self._judged(found) + sorted(marked, key=lambda item: len(item[1].form)):
             if self._is_spelled_out(run, stretch):
                 continue
@@ -146,7 +147,7 @@ class Spotter:
             apart = [(a, b) for a, b in spans[run] if end <= a or b <= start]
             inside = [(a, b) for a, b in spans[run] if start <= a and b <= end]
             if len(apart) + len(inside) * self._stretches.is_marked(stretch) == len(spans[run]):
-                spans[run] = [*apart, (start, end)]
+                spans[run] = (*apart, (start, end))
         return spans
 
     def _is_spelled_out(self, run: str, stretch: Stretch) -> bool:
@@ -156,9 +157,11 @@ class Spotter:
             for candidate in self._generator.ranked(stretch.form).candidates[:2]
         )
 
-    def _read(self, runs: set[str]) -> dict[str, list[Span]]:
-        if len(self._runs) + len(self._gated) > 2 * _MAX_CACHED:
-            self._runs, self._gated = {}, {}
+    def _read(self, runs: set[str]) -> dict[str, Sequence[Span]]:
+        if len(self._runs) > _MAX_RUNS:
+            self._runs = {}
+        if len(self._gated) > _MAX_GATED:
+            self._gated = {}
         if new := [run for run in runs if run not in self._runs]:
             self._runs |= self._spot(new)
         return self._runs
@@ -178,7 +181,7 @@ class Spotter:
             for analysis, own in zip(analyses, runs, strict=True)
         ]
 
-    def _in_text(self, analysis: Analysis, spotted: dict[str, list[Span]]) -> Iterator[Span]:
+    def _in_text(self, analysis: Analysis, spotted: dict[str, Sequence[Span]]) -> Iterator[Span]:
         text = analysis.text
         for run in RUN.finditer(text):
             for start, end in spotted[run[0]]:

@@ -56,7 +56,7 @@ class Stretches:
         everyday = (documents >= _EVERYDAY) & (flags & (COMMON | CLIPPED | SHORT) == COMMON)
         self._plain = background.texts_where(everyday | (flags & CHART > 0))
         self._marked = background.texts_where(flags & SHORT > 0)
-        self._unit = lru_cache(maxsize=1 << 15)(self._unit_features)
+        self._unit = lru_cache(maxsize=1 << 13)(self._unit_features)
 
     def of(self, run: str) -> list[Stretch]:
         """Return a word, words with a stub among them, or a form that the word set marks as short."""

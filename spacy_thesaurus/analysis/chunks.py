@@ -85,7 +85,7 @@ class Chunk:
 # What follows 申し送り decides whether it is a noun run or a verb, so runs have a cache of their own.
 _RUNS: dict[tuple[Token, ...], tuple[Chunk, ...]] = {}
 _OTHERS: dict[tuple[Token, ...], tuple[Chunk, ...]] = {}
-_MAX_CACHED = 1 << 17
+_MAX_CACHED = 1 << 14
 
 
 def find_chunks(tokens: Sequence[Token], kinds: str, starts: Sequence[int]) -> list[tuple[int, Chunk]]:
@@ -150,7 +150,7 @@ def _modifies(token: Token) -> bool:
     return token.pos[5].startswith(("連体", "終止"))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _read_tail(words: tuple[Token, ...], head_kind: str) -> Tail:
     comma = bool(words) and words[-1].kind == ","
     words = words[:-1] if comma else words

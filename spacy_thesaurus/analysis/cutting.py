@@ -42,7 +42,7 @@ class Segment(NamedTuple):
     time: str = ""
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def cut_run(run: tuple[Token, ...], as_predicate: bool) -> tuple[Segment, ...]:
     """Return a run's segments. `as_predicate` says that no case particle follows it."""
     total = sum([token.size for token in run])

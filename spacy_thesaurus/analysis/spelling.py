@@ -33,7 +33,6 @@ _KANA = {
 _KANA_SPELLING = re.compile("|".join(_KANA))
 _KANJI = re.compile("[\u4e00-\u9fff々]")
 _KANA_WORD = re.compile("(?=.*[ぁ-ヺ])[ぁ-ー\u4e00-\u9fff]{2,}")
-_MAX_CACHED = 1 << 17
 
 
 class Spelling(NamedTuple):
@@ -63,13 +62,14 @@ def _standard_form(word: Morpheme, surface: str) -> str:
 def _folded(word: Morpheme) -> tuple[str, str]:
     """Return a word's part of a key, and its surface."""
     surface = word.raw_surface()
-    return _standard_form(word, surface).translate(_GLYPHS).lower().strip(), surface
+    form = _standard_form(word, surface).translate(_GLYPHS).lower().strip()
+    return surface if form == surface else form, surface
 
 
 _FORMS = WordCache(_folded)
 
 
-@lru_cache(maxsize=_MAX_CACHED)
+@lru_cache(maxsize=1 << 15)
 def spell(text: str) -> Spelling:
     """Return the key and words of a normalised term. They depend on the term alone, not its sentence."""
     if text.isascii():

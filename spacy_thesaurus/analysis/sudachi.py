@@ -58,7 +58,7 @@ class WordCache(Generic[Value]):
     def _unknown(self, word: Morpheme) -> Value:
         id = word.word_id()
         key = id if id < _SHARED_IDS else (id, word.raw_surface())
-        if len(self._known) > 1 << 16:
+        if len(self._known) > 1 << 15:
             self._known.clear()
         return self._known.get(key) or self._known.setdefault(key, self._read(word))
 

@@ -33,7 +33,7 @@ class Token:
         is_oov: bool = False,
     ) -> None:
         self.surface, self.kind, self.pos, self.is_oov = surface, kind, pos, is_oov
-        self.lemma = lemma or surface
+        self.lemma = lemma if lemma and lemma != surface else surface  # one string for both
         self.size = len(surface)
 
 

@@ -144,9 +144,9 @@ class CountStore(Database):
         """Return, for each key, the count of each last field: contexts for `c`, long forms for `d`."""
         return [orjson.loads(row) for row in self._rows_as_json(kind, keys)]
 
-    def fingerprints(self, kind: str, keys: Iterable[str]) -> list[int]:
+    def fingerprints(self, kind: str, keys: Iterable[str]) -> list[bytes]:
         """Return a hash of each key's row. It holds within this process and its forks."""
-        return [hash(row) for row in self._rows_as_json(kind, keys)]
+        return [hash(row).to_bytes(8, signed=True) for row in self._rows_as_json(kind, keys)]
 
     def lookup(self, kind: str, keys: Iterable[str]) -> list[int]:
         """Return the count of each whole fact: documents for `t`, occurrences for `n`."""

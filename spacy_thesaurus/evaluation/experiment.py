@@ -15,7 +15,8 @@ from ..placement.evidence import BATCH
 from ..placement.fitting import fit_placement
 from ..placement.network import softmax
 from ..placement.paper import RULES, PaperCounts
-from ..placement.placer import Placement, Placer
+from ..placement.placer import Placer
+from ..placement.verdicts import Placement
 from ..thesaurus import Thesaurus
 from .drawing import without
 from .measures import RANKS, measure

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..placement.hierarchy import Hierarchy
-from ..placement.placer import Placement
+from ..placement.verdicts import Placement
 from ..thesaurus import Thesaurus
 
 RANKS = 10

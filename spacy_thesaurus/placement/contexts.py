@@ -12,6 +12,11 @@ _MEMBER_CONTEXTS = 50
 _SCALE = 256
 
 
+def _log_gamma(x: Floats) -> Floats:
+    """Stirling's series without its constant. From `PRIOR` on, it is exact to the last digit."""
+    return np.asarray((x - 0.5) * np.log(x) - x + 1 / (12 * x))
+
+
 class Contexts:
     def __init__(self, contexts: sparse.csr_array, groups: sparse.csr_array) -> None:
         damping = np.minimum(1, np.sqrt(_MEMBER_CONTEXTS / np.maximum(np.diff(contexts.indptr), 1)))
@@ -20,9 +25,9 @@ class Contexts:
         counts = by_context @ groups.T.tocsr()
         betas = by_context.sum(axis=1) * (PRIOR / max(weighted.data.sum(), 1))
         self._known = betas > 0
+        gains = whole(np.log1p(counts.data / betas[row_numbers(counts)]), _SCALE)
         #: log(1 + co(x, y) / β(y)), for each context y and group x.
-        self._gains = with_values(counts, whole(np.log1p(counts.data / betas[row_numbers(counts)]), _SCALE))
-        self._postings = Postings(self._gains)
+        self._gains = Postings(with_values(counts, gains))
         #: co(x)
         self.totals: Floats = counts.sum(axis=0)
         # Most groups of a large thesaurus have few contexts, and share one log-gamma.
@@ -34,19 +39,17 @@ class Contexts:
         Each distinct context that some member has counts once. The score is relative to a group without
         counts, and is divided by the root of their number, since a term's contexts are not independent.
         """
-        from scipy.special import gammaln
-
         seen = with_values(contexts, self._known[contexts.indices])
         sizes = seen.sum(axis=1)
         distinct, size_of = np.unique(sizes.astype(float), return_inverse=True)
-        costs = gammaln(self._masses + distinct[:, None]) - gammaln(self._masses)
-        costs -= (gammaln(PRIOR + distinct) - gammaln(PRIOR))[:, None]
-        scores = self._postings.times(seen)
+        costs = _log_gamma(self._masses + distinct[:, None]) - _log_gamma(self._masses)
+        costs -= (_log_gamma(PRIOR + distinct) - _log_gamma(np.array(PRIOR)))[:, None]
+        scores = self._gains.times(seen)
         scores -= (costs * _SCALE).astype(np.float32)[:, self._mass_of][size_of]
         scores /= _SCALE * np.sqrt(sizes + 1)[:, None]
         return scores, sizes
 
     def weights(self, columns: Ints, group: int) -> Floats:
         """Return how much each context raises the log-probability of one group."""
-        gains = self._gains[columns][:, [group]].toarray()[:, 0] / _SCALE
+        gains = self._gains.of(columns)[:, [group]].toarray()[:, 0] / _SCALE
         return np.asarray(gains - np.log1p(self.totals[group] / PRIOR))

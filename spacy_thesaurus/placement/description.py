@@ -15,7 +15,7 @@ from scipy import sparse
 from ..analysis import spell
 from ..analysis.sudachi import dictionary
 from ..vectors import load_vectors
-from .matrices import Floats, Ints, ragged, unit, whole
+from .matrices import Floats, Ints, ragged, spans, unit, whole
 
 #: Spelling features and contexts are hashed into this many columns, so a fit holds no word of a note.
 COLUMNS = 1 << 20
@@ -69,20 +69,25 @@ class Descriptions(NamedTuple):
 
 
 @cache
-def _table() -> Floats:
-    table = load_vectors().read_table()
-    table -= table.mean(axis=0)
-    table /= np.sqrt(np.einsum("ij,ij->i", table, table))[:, None] + np.float32(1e-9)
-    return table
+def _centring() -> tuple[Floats, Floats]:
+    """Return the mean of GiNZA's vectors, and each one's distance from it."""
+    table = load_vectors().table
+    mean = table.mean(axis=0)
+    return mean, np.concatenate([np.linalg.norm(table[span] - mean, axis=1) for span in spans(len(table))])
 
 
 def _sums(ranks: Ints, weights: Floats, block: Ints, starts: Ints, blocks: int) -> Floats:
-    """Return terms by blocks by dimensions: the weighted sums of the vectors of these ranks."""
-    table, terms, known = _table(), len(starts) - 1, ranks >= 0
-    rows = np.repeat(np.arange(terms) * blocks, np.diff(starts)) + block
-    cells = rows[known], load_vectors().row_of_rank[ranks[known]]
-    sums: Floats = sparse.csr_array((weights[known], cells), (terms * blocks, len(table))) @ table
-    return sums.reshape(terms, blocks, table.shape[1])
+    """Return terms by blocks by dimensions: the weighted sums of these ranks' centred unit vectors."""
+    vectors, (mean, lengths), terms, known = load_vectors(), _centring(), len(starts) - 1, ranks >= 0
+    rows = (np.repeat(np.arange(terms) * blocks, np.diff(starts)) + block)[known]
+    columns = vectors.row_of_rank[ranks[known]]
+    # The sums are centred, not the table, which stays mapped and shared between processes.
+    shares = sparse.csr_array(
+        (weights[known] / lengths[columns], (rows, columns)), (terms * blocks, len(lengths))
+    )
+    sums: Floats = shares @ vectors.table
+    sums -= shares.sum(axis=1)[:, None] * mean
+    return sums.reshape(terms, blocks, len(mean))
 
 
 def _side_by_side(*blocks: Floats) -> Ints:
@@ -135,7 +140,9 @@ def describe(texts: Sequence[str], contexts: Sequence[Mapping[str, int]]) -> Des
     has_vector = own_rank >= 0
     return Descriptions(
         _spelling(terms, words),
-        np.column_stack([*traits, has_vector, has_vector & (own_rank < len(_table()))]).astype(np.float32),
+        np.column_stack([*traits, has_vector, has_vector & (own_rank < len(load_vectors().table))]).astype(
+            np.float32
+        ),
         _side_by_side(*sums.transpose(1, 0, 2), np.eye(_CLASSES, dtype=np.float32)[classes] / 2),
         *describe_contexts(contexts),
     )

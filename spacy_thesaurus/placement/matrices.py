@@ -89,23 +89,29 @@ class Postings:
 
     def __init__(self, table: sparse.csr_array, dense: Floats | None = None) -> None:
         lengths = np.diff(table.indptr)
-        crowded = np.flatnonzero(lengths > table.shape[1] / 60)
-        common = crowded[np.argsort(-lengths[crowded], kind="stable")[:_COMMON]]
-        self._dense = np.vstack([table[common].toarray(), *([] if dense is None else [dense])])
-        self._places = np.full(table.shape[0], -1, np.int16)
-        self._places[common] = np.arange(len(common))
-        self._table = table
+        # Few of the hashed features are in use. The others all read one empty row, the last.
+        used = np.flatnonzero(lengths)
+        used = used[np.argsort(-lengths[used], kind="stable")]
+        self._places = np.full(table.shape[0], len(used), np.int32)
+        self._places[used] = np.arange(len(used))
+        self._table = sparse.vstack([table[used], sparse.csr_array((1, table.shape[1]), dtype="f")], "csr")
+        self._common = min(_COMMON, int((lengths > table.shape[1] / 60).sum()))
+        self._dense = np.vstack([self._table[: self._common].toarray(), *([] if dense is None else [dense])])
+
+    def of(self, features: Ints) -> sparse.csr_array:
+        """Return these rows of the table."""
+        return self._table[self._places[features]]
 
     def times(self, rows: sparse.csr_array, dense: Floats | None = None) -> Floats:
         """Return `rows @ table`, plus the product of the two `dense` parts."""
         row, places = row_numbers(rows), self._places[rows.indices]
         left = np.zeros((rows.shape[0], len(self._dense)), np.float32)
-        common, rare = places >= 0, places < 0
+        common, rare = places < self._common, places >= self._common
         np.add.at(left, (row[common], places[common]), rows.data[common])
         if dense is not None:
             left[:, -dense.shape[1] :] = dense
         product: Floats = left @ self._dense
-        postings = self._table[rows.indices[rare]]
+        postings = self.of(rows.indices[rare])
         lengths = np.diff(postings.indptr)
         cells = np.repeat(row[rare] * product.shape[1], lengths) + postings.indices
         np.add.at(product.ravel(), cells, np.repeat(rows.data[rare], lengths) * postings.data)

@@ -1,12 +1,10 @@
-"""Terms to placements: a status, the node that is sure enough, and the candidates."""
+"""Terms to placements: from the thesaurus if it lists them, else by the posterior or the paper's rule."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ..analysis import spell
 from ..counts import CountStore
@@ -16,18 +14,14 @@ from ..thesaurus import Term, Thesaurus
 from . import explanation
 from .evidence import BATCH, SHORTLIST
 from .hierarchy import Hierarchy
-from .matrices import Floats, Ints, best, picked, rounded, row_numbers
+from .matrices import Floats, Ints, best, picked, rounded
 from .members import Members
 from .network import softmax
 from .paper import PaperCounts
-from .posterior import Fitted, Posterior
+from .posterior import Fitted, Judged, Posterior
+from .verdicts import Placement, shown, subtree_probabilities, verdicts
 
-Placement = dict[str, Any]
 METHODS = ("posterior", "maeda")
-#: A term is `placed` on the deepest node whose subtree is this probable.
-SURE = 0.75
-#: Below the first probability of belonging a term is `outside`, and below the second it is `unsure`.
-OUTSIDE, INSIDE = 0.3, 0.5
 
 
 class Placer:
@@ -50,11 +44,21 @@ class Placer:
         self, terms: Sequence[str], *, top: int = 5, method: str = "posterior", explain: bool = False
     ) -> list[Placement]:
         """Return a placement for each normalised term. It depends on no other term of the batch."""
-        placements = {term: known for term in terms if (known := self.known(term))}
-        judged = [term for term in dict.fromkeys(terms) if explain or term not in placements]
-        for batch in chunks(judged, BATCH):
-            placements.update(zip(batch, self._placed(batch, top, method, explain), strict=True))
-        return [placements[term] for term in terms]
+        if explain:
+            return [each for batch in chunks(terms, BATCH) for each in self._explained(batch, top, method)]
+        known = {term: self.known(term) for term in terms}
+        unknown = [term for term, placement in known.items() if not placement]
+        found = dict(zip(unknown, self.verdicts(unknown, top, method), strict=True))
+        return [known[term] or self.shown(found[term]) for term in terms]
+
+    def verdicts(self, terms: Iterable[str], top: int, method: str) -> Iterator[bytes]:
+        """Yield each unlisted term's placement, in the small form that `shown` reads."""
+        for batch in chunks(terms, BATCH):
+            nodes, probabilities, judged = self._weighed(batch, method, top)
+            yield from verdicts(self._tree, nodes, probabilities, judged.belongs if judged else None, top)
+
+    def shown(self, verdict: bytes) -> Placement:
+        return shown(self._tree, verdict)
 
     @cached_property
     def _variant_agreement(self) -> float:
@@ -80,35 +84,31 @@ class Placer:
         named = {name: value for name, value in source.items() if value}
         return {"status": "known", **candidates[0], **named, "candidates": candidates}
 
-    def _placed(self, terms: Sequence[str], top: int, method: str, explain: bool) -> list[Placement]:
+    def _weighed(self, terms: Sequence[str], method: str, top: int) -> tuple[Ints, Floats, Judged | None]:
+        """Return each term's likeliest nodes and their probabilities, and all that the posterior found."""
         keys = [spell(term).key for term in terms]
-        contexts = self._counts.rows("c", keys)
         if method == "maeda":
-            nodes, probabilities = self._by_paper(keys, max(top, SHORTLIST))
-            judged, belongs = None, None
-        else:
-            judged = self._posterior.judge(terms, contexts)
-            nodes, probabilities, belongs = judged.weighed.nodes, judged.probabilities, judged.belongs
-        starts = np.arange(len(terms) + 1) * nodes.shape[1]
-        shape = len(terms), len(self._tree.ids)
-        subtrees = (
-            sparse.csr_array((probabilities.ravel(), nodes.ravel(), starts), shape) @ self._tree.ancestors
-        )
-        placements = self._placements(nodes, probabilities, subtrees, belongs, top)
-        for row, term in enumerate(terms if explain else ()):
-            if known := self.known(term):
-                placements[row] = known
-            node, own = placements[row]["candidates"][0]["node"], subtrees[[row]]
-            shares = dict(zip([self._tree.ids[each] for each in own.indices], rounded(own.data), strict=True))
-            why = placements[row]["explanation"] = {"contexts": [], "neighbours": []}
+            return *self._by_paper(keys, max(top, SHORTLIST)), None
+        judged = self._posterior.judge(terms, self._counts.rows("c", keys))
+        return judged.weighed.nodes, judged.probabilities, judged
+
+    def _explained(self, terms: Sequence[str], top: int, method: str) -> Iterator[Placement]:
+        tree, keys = self._tree, [spell(term).key for term in terms]
+        nodes, probabilities, judged = self._weighed(terms, method, top)
+        found = verdicts(tree, nodes, probabilities, judged.belongs if judged else None, top)
+        subtrees, contexts = subtree_probabilities(tree, nodes, probabilities), self._counts.rows("c", keys)
+        for row, term in enumerate(terms):
+            known = self.known(term)
+            placement = known or self.shown(found[row])
+            node, own = placement["candidates"][0]["node"], subtrees[[row]]
+            shares = dict(zip([tree.ids[each] for each in own.indices], rounded(own.data), strict=True))
+            why = placement["explanation"] = {"contexts": [], "neighbours": []}
             why["path"] = explanation.path(self._thesaurus, node, None if known else shares)
             if judged:
-                why["contexts"] = explanation.contexts(
-                    self._posterior, self._tree.numbers[node], contexts[row]
-                )
+                why["contexts"] = explanation.contexts(self._posterior, tree.numbers[node], contexts[row])
                 near = judged.weighed.near
-                why["neighbours"] = explanation.neighbours(self._posterior, self._tree, near, row, keys[row])
-        return placements
+                why["neighbours"] = explanation.neighbours(self._posterior, tree, near, row, keys[row])
+            yield placement
 
     def _by_paper(self, keys: Sequence[str], top: int) -> tuple[Ints, Floats]:
         digest = self._counts.totals().digest
@@ -120,43 +120,6 @@ class Placer:
         return np.array([self._tree.numbers[id] for id in counts.nodes])[ranked], picked(
             probabilities, ranked
         )
-
-    def _sure(self, subtrees: sparse.csr_array) -> dict[int, tuple[int, float]]:
-        """Return the deepest sure node of each row that has one. A node above all others says nothing."""
-        sure = np.flatnonzero((subtrees.data >= SURE) & (subtrees.indices != self._tree.sole_root))
-        rows, nodes, shares = row_numbers(subtrees)[sure], subtrees.indices[sure], subtrees.data[sure]
-        order = np.lexsort((nodes, shares, self._tree.depths[nodes]))
-        found = zip(nodes[order].tolist(), rounded(shares[order]), strict=True)
-        return dict(zip(rows[order].tolist(), found, strict=True))
-
-    def _placements(
-        self, nodes: Ints, probabilities: Floats, subtrees: sparse.csr_array, belongs: Floats | None, top: int
-    ) -> list[Placement]:
-        ids, labels, sure = self._tree.ids, self._tree.labels, self._sure(subtrees)
-        order = np.lexsort((nodes, -probabilities))[:, :top]
-        ranked = zip(picked(nodes, order).tolist(), rounded(picked(probabilities, order)), strict=True)
-        belonging = [None] * len(nodes) if belongs is None else rounded(belongs)
-        placements = []
-        for row, ((numbers, shares), belong) in enumerate(zip(ranked, belonging, strict=True)):
-            placement: Placement = {"status": "unsure", "node": None, "label": None, "probability": shares[0]}
-            if belong is not None and belong < OUTSIDE:
-                placement["status"] = "outside"
-            elif row in sure and (belong is None or belong >= INSIDE):
-                node, share = sure[row]
-                placement = {
-                    "status": "placed",
-                    "node": ids[node],
-                    "label": labels[node],
-                    "probability": share,
-                }
-            if belong is not None:
-                placement["belongs"] = belong
-            placement["candidates"] = [
-                {"node": ids[node], "label": labels[node], "probability": share}
-                for node, share in zip(numbers, shares, strict=True)
-            ]
-            placements.append(placement)
-        return placements
 
 
 def _nodes(entries: Sequence[Term]) -> list[str]:

@@ -80,8 +80,10 @@ class Judged(NamedTuple):
 
 class Posterior:
     def __init__(self, fitted: Fitted, hierarchy: Hierarchy, members: Members) -> None:
-        self._fitted, self.members = fitted, members
+        self.members = members
         self.evidence = Evidence(hierarchy, members, fitted.embedded_as(list(members.texts)))
+        # The evidence has its own tables of the members.
+        self._fitted = fitted._replace(texts=(), embedded=fitted.embedded.rows(np.empty(0, int)))
 
     def judge(self, texts: Sequence[str], contexts: Sequence[Mapping[str, int]]) -> Judged:
         fitted = self._fitted

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ..analysis import Analysis, analyse_many, spell
 from ..annotator import Annotator, Entry
 from ..model import Model
-from ..placement.placer import INSIDE, SURE
+from ..placement.verdicts import INSIDE, SURE
 from ..thesaurus.decisions import Growth, abbreviation_subject
 
 #: `listed` is an abbreviation that the starter's list explains.

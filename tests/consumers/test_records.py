@@ -102,13 +102,13 @@ def test_a_note_that_breaks_the_analysis_is_a_dead_letter_unless_all_do(
 
 
 def test_a_broken_placer_stops_the_worker_and_makes_no_dead_letter(monkeypatch):
-    def place(self, terms, **options):
+    def verdicts(self, terms, *options):
         if any(term not in ("発熱", "心臓カテーテル") for term in terms):
             raise KeyError
-        return sound(self, terms, **options)
+        return sound(self, terms, *options)
 
-    sound = Placer.place
-    monkeypatch.setattr(Placer, "place", place)
+    sound = Placer.verdicts
+    monkeypatch.setattr(Placer, "verdicts", verdicts)
     with pytest.raises(KeyError):
         outcomes([Record(0, 0, None, "ゼルノバを投与。".encode())], Annotator(), Settings(), TOPICS, LIMITS)
 
