@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from .matrices import Floats, Ints, Postings, row_numbers, whole, with_values
+from .matrices import Floats, Ints, Postings, UsedColumns, row_numbers, whole, with_values
 
 #: The sum of all β, which are in proportion to the contexts' overall shares.
 PRIOR = 5000.0
@@ -19,6 +19,8 @@ def _log_gamma(x: Floats) -> Floats:
 
 class Contexts:
     def __init__(self, contexts: sparse.csr_array, groups: sparse.csr_array) -> None:
+        self._used = UsedColumns(contexts)
+        contexts = self._used.narrowed(contexts)
         damping = np.minimum(1, np.sqrt(_MEMBER_CONTEXTS / np.maximum(np.diff(contexts.indptr), 1)))
         weighted = with_values(contexts, (1 + np.log(contexts.data)) * damping[row_numbers(contexts)])
         by_context = weighted.T.tocsr()
@@ -39,6 +41,7 @@ class Contexts:
         Each distinct context that some member has counts once. The score is relative to a group without
         counts, and is divided by the root of their number, since a term's contexts are not independent.
         """
+        contexts = self._used.narrowed(contexts)
         seen = with_values(contexts, self._known[contexts.indices])
         sizes = seen.sum(axis=1)
         distinct, size_of = np.unique(sizes.astype(float), return_inverse=True)
@@ -51,5 +54,5 @@ class Contexts:
 
     def weights(self, columns: Ints, group: int) -> Floats:
         """Return how much each context raises the log-probability of one group."""
-        gains = self._gains.of(columns)[:, [group]].toarray()[:, 0] / _SCALE
+        gains = self._gains.table[self._used.numbers(columns)][:, [group]].toarray()[:, 0] / _SCALE
         return np.asarray(gains - np.log1p(self.totals[group] / PRIOR))

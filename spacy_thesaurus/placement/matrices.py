@@ -11,7 +11,7 @@ from scipy import sparse
 # NumPy's types lose track of a dtype in arithmetic, so these two are names for the reader.
 Floats = NDArray[Any]
 Ints = NDArray[Any]
-_BLOCKS, _COMMON, _SPAN = 12, 24, 4096
+_BLOCKS, _COMMON, _SPAN = 12, 24, 1024
 
 
 def unit(rows: Floats, slack: float = 1e-9) -> Floats:
@@ -80,6 +80,23 @@ def picked(table: NDArray[Any], columns: Ints) -> NDArray[Any]:
     return np.asarray(np.take(table, columns + table.shape[1] * np.arange(len(table))[:, None]))
 
 
+class UsedColumns:
+    """The few hashed columns that some rows use, numbered without gaps. All others share the last number."""
+
+    def __init__(self, rows: sparse.csr_array) -> None:
+        used = np.zeros(rows.shape[1] + 1, bool)
+        used[rows.indices] = used[-1] = True
+        self._columns = np.flatnonzero(used).astype(np.int32)
+
+    def numbers(self, columns: Ints) -> Ints:
+        at = self._columns.searchsorted(columns)
+        return np.where(self._columns[at] == columns, at, len(self._columns) - 1).astype(np.int32)
+
+    def narrowed(self, rows: sparse.csr_array) -> sparse.csr_array:
+        shape = rows.shape[0], len(self._columns)
+        return sparse.csr_array((rows.data, self.numbers(rows.indices), rows.indptr), shape)
+
+
 class Postings:
     """A table of whole numbers, features by items, for products with few features at a time.
 
@@ -89,29 +106,23 @@ class Postings:
 
     def __init__(self, table: sparse.csr_array, dense: Floats | None = None) -> None:
         lengths = np.diff(table.indptr)
-        # Few of the hashed features are in use. The others all read one empty row, the last.
-        used = np.flatnonzero(lengths)
-        used = used[np.argsort(-lengths[used], kind="stable")]
-        self._places = np.full(table.shape[0], len(used), np.int32)
-        self._places[used] = np.arange(len(used))
-        self._table = sparse.vstack([table[used], sparse.csr_array((1, table.shape[1]), dtype="f")], "csr")
-        self._common = min(_COMMON, int((lengths > table.shape[1] / 60).sum()))
-        self._dense = np.vstack([self._table[: self._common].toarray(), *([] if dense is None else [dense])])
-
-    def of(self, features: Ints) -> sparse.csr_array:
-        """Return these rows of the table."""
-        return self._table[self._places[features]]
+        crowded = np.flatnonzero(lengths > table.shape[1] / 60)
+        common = crowded[np.argsort(-lengths[crowded], kind="stable")[:_COMMON]]
+        self._dense = np.vstack([table[common].toarray(), *([] if dense is None else [dense])])
+        self._places = np.full(table.shape[0], -1, np.int16)
+        self._places[common] = np.arange(len(common))
+        self.table = table
 
     def times(self, rows: sparse.csr_array, dense: Floats | None = None) -> Floats:
         """Return `rows @ table`, plus the product of the two `dense` parts."""
         row, places = row_numbers(rows), self._places[rows.indices]
         left = np.zeros((rows.shape[0], len(self._dense)), np.float32)
-        common, rare = places < self._common, places >= self._common
+        common, rare = places >= 0, places < 0
         np.add.at(left, (row[common], places[common]), rows.data[common])
         if dense is not None:
             left[:, -dense.shape[1] :] = dense
         product: Floats = left @ self._dense
-        postings = self.of(rows.indices[rare])
+        postings = self.table[rows.indices[rare]]
         lengths = np.diff(postings.indptr)
         cells = np.repeat(row[rare] * product.shape[1], lengths) + postings.indices
         np.add.at(product.ravel(), cells, np.repeat(rows.data[rare], lengths) * postings.data)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from .description import CHARACTER, COLUMNS, ENDING, PAIR, SYNONYMS, WORD
-from .matrices import Floats, Ints, Postings, row_numbers, spans, unit, whole, with_values
+from .matrices import Floats, Ints, Postings, UsedColumns, row_numbers, spans, unit, whole, with_values
 from .spaces import RADIUS
 
 #: Weighted rows have this length, and whole numbers as values.
@@ -18,7 +18,7 @@ _SKETCH, _UNSHARED = 384, 96
 
 
 class Spelled(NamedTuple):
-    #: Features, weighted by their rarity.
+    #: Features, weighted by their rarity, in the columns that members use.
     rows: sparse.csr_array
     #: How much spelling each term has: its row's length before scaling.
     lengths: Floats
@@ -28,22 +28,23 @@ class Spelled(NamedTuple):
 
 class Spelling:
     def __init__(self, features: sparse.csr_array, groups: sparse.csr_array) -> None:
-        self._members = features.shape[0]
-        self._frequencies = np.bincount(features.indices, minlength=COLUMNS).astype(np.float32)
-        used = np.flatnonzero(self._frequencies)
-        commonest = used[np.argsort(-self._frequencies[used], kind="stable")[:_UNSHARED]]
-        self._own_columns = np.zeros(COLUMNS, np.uint8)
+        self._used = UsedColumns(features)
+        features = self._used.narrowed(features)
+        frequencies = np.bincount(features.indices, minlength=features.shape[1]).astype(np.float32)
+        self._rarities = np.sqrt(np.log((features.shape[0] + 2) / (frequencies + 1)))
+        commonest = np.argsort(-frequencies[:-1], kind="stable")[:_UNSHARED]
+        self._own_columns = np.zeros(len(frequencies), np.uint8)
         self._own_columns[commonest] = 1 + np.arange(len(commonest))
         counts = features.T.tocsr() @ groups.T.tocsr()
         self._coverage = Postings(with_values(counts, counts.data > 0))
 
     def weighted(self, features: sparse.csr_array) -> Spelled:
         columns, row = features.indices, row_numbers(features)
-        rarity = np.sqrt(np.log((self._members + 2) / (self._frequencies[columns] + 1)))
-        weights = rarity * _KIND_WEIGHTS[columns & 7]
+        features = self._used.narrowed(features)
+        weights = self._rarities[features.indices] * _KIND_WEIGHTS[columns & 7]
         lengths = np.sqrt(np.bincount(row, weights**2, features.shape[0])).astype(np.float32) + 1e-6
         rows = with_values(features, whole(weights / lengths[row], LENGTH))
-        own = self._own_columns[columns]
+        own = self._own_columns[features.indices]
         places = np.where(
             own > 0, own.astype(np.int32) - 1, _UNSHARED + (columns >> 3) % (_SKETCH - _UNSHARED)
         )
