@@ -47,6 +47,16 @@ class Tail(NamedTuple):
 
 
 _NO_TAIL = Tail()
+_ROLES = {
+    "D": Role.VALUE,
+    "r": Role.NOUN,
+    "(": Role.OPEN,
+    ")": Role.CLOSE,
+    ".": Role.STOP,
+    "b": Role.ADVERB,
+    "m": Role.ADVERB,
+}
+_OCCASIONS = frozenset({"#年", "#月", "#日", "#回", "#日間", "#年間", "#時"})
 
 
 class Chunk:
@@ -90,9 +100,9 @@ _MAX_CACHED = 1 << 14
 
 def find_chunks(tokens: Sequence[Token], kinds: str, starts: Sequence[int]) -> list[tuple[int, Chunk]]:
     """Return each chunk in order, with the offset that its own offsets count from."""
-    if len(_RUNS) + len(_OTHERS) > _MAX_CACHED:
-        _RUNS.clear()
-        _OTHERS.clear()
+    for cache in (_RUNS, _OTHERS):
+        if len(cache) > _MAX_CACHED:
+            cache.clear()
     words, found = tuple(tokens), []
     for match in _CHUNK.finditer(kinds):
         first, last = match.span()
@@ -108,29 +118,14 @@ def find_chunks(tokens: Sequence[Token], kinds: str, starts: Sequence[int]) -> l
 def _parse(words: tuple[Token, ...], head_length: int, *, is_run: bool) -> tuple[Chunk, ...]:
     head, tail = words[:head_length], _read_tail(words[head_length:], words[head_length - 1].kind)
     if is_run:
-        *inner, last = cut_run(head, tail.link in (Link.BARE, Link.PREDICATING))
-        return (*[_noun(segment, _NO_TAIL, None) for segment in inner], _noun(last, tail, head[-1]))
+        segments = cut_run(head, tail.link in (Link.BARE, Link.PREDICATING))
+        last = _noun(segments[-1], tail, head[-1])
+        return (*[_noun(each, _NO_TAIL, None) for each in segments[:-1]], last) if segments[1:] else (last,)
     first, size = head[0], sum([token.size for token in head])
-    role = {
-        "D": Role.VALUE,
-        "r": Role.NOUN,
-        "(": Role.OPEN,
-        ")": Role.CLOSE,
-        ".": Role.STOP,
-        "b": Role.ADVERB,
-        "m": Role.ADVERB,
-    }.get(first.kind, Role.PREDICATE)
+    role = _ROLES.get(first.kind, Role.PREDICATE)
     chunk = Chunk(role, tail, size)
     chunk.is_pronoun = first.pos[0] == "代名詞"
-    chunk.is_occasion = first.kind == "r" or first.lemma in (
-        "#年",
-        "#月",
-        "#日",
-        "#回",
-        "#日間",
-        "#年間",
-        "#時",
-    )
+    chunk.is_occasion = first.kind == "r" or first.lemma in _OCCASIONS
     if role == Role.PREDICATE:
         chunk.tail = tail._replace(
             link=Link.PREDICATING, attributive=tail.attributive or _modifies(words[-1])
@@ -150,7 +145,7 @@ def _modifies(token: Token) -> bool:
     return token.pos[5].startswith(("連体", "終止"))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 13)
 def _read_tail(words: tuple[Token, ...], head_kind: str) -> Tail:
     comma = bool(words) and words[-1].kind == ","
     words = words[:-1] if comma else words

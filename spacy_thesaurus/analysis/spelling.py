@@ -78,7 +78,7 @@ def spell(text: str) -> Spelling:
     # A capital whose small letter is longer, as İ, stays as it is, so that offsets hold.
     lowered = lowered if len(lowered := text.lower()) == len(text) else text
     for piece in pieces(lowered):
-        for form, surface in _FORMS.of(TOKENIZERS.terms.tokenize(piece)):
+        for form, surface in _FORMS.of(TOKENIZERS.terms.tokenize(piece, out=TOKENIZERS.term_words)):
             end = start + len(surface)
             if form:
                 forms.append(form)

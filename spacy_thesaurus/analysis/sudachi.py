@@ -37,6 +37,11 @@ class _Tokenizers(threading.local):
     def terms(self) -> Tokenizer:
         return dictionary().create("A", fields={"pos", "normalized_form", "split_a"})
 
+    @cached_property
+    def term_words(self) -> MorphemeList:
+        """For `terms` to write into, which is quicker than a new list for each term."""
+        return self.terms.tokenize("")
+
 
 TOKENIZERS = _Tokenizers()
 Value = TypeVar("Value")
