@@ -9,11 +9,13 @@ MODEL is made, if it is missing, by `init --empty` and `learn` of all corpora. D
 import argparse
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import average_precision_score
 from sklearn.neighbors import NearestNeighbors
 
 from spacy_thesaurus import Model
@@ -29,6 +31,14 @@ from spacy_thesaurus.thesaurus.readers import read_thesaurus
 from spacy_thesaurus.vectors import load_vectors
 
 EVERYDAY = ("1.42", "1.43", "1.44", "1.45")
+#: The starter's branches that belong in a thesaurus of each kind, and those that may or may not.
+BRANCHES = {
+    "diseases": (("disease", "finding"), ("pathogen", "finding.imaging", "finding.lesion")),
+    "drugs": (
+        "drug",
+        ("drug.pharmacology", "drug.form", "drug.category", "body.substance", "treatment.medication"),
+    ),
+}
 
 
 def by_neighbours(experiment, features, neighbours, *, vote):
@@ -115,6 +125,30 @@ def icd10(thesaurus, wlsp, counts, split):
     for name, answers in (("names", placements), ("everyday nouns", placer.place(everyday))):
         statuses = Counter(each["status"] for each in answers).most_common()
         print(f"icd10, {len(answers)} {name}:", *(f"{each} {n / len(answers):.1%}" for each, n in statuses))
+    note_nouns("icd10", placer, experiment.thesaurus, "diseases", split)
+
+
+def note_nouns(name, placer, thesaurus, branch, split):
+    """Show how well `belongs` sorts the nouns of notes. The starter's model-written tree labels them."""
+    starter, (wanted, doubtful) = Model(), BRANCHES[branch]
+    nodes = defaultdict(list)
+    for term in starter.curation.source_thesaurus().terms:
+        if crc32(term.text.encode()) % 2 == (split == "test") and not thesaurus.lookup(term.text):
+            nodes[term.text].append(term.node)
+    texts = [text for text, own in nodes.items() if not any(node.startswith(doubtful) for node in own)]
+    truth = np.array([any(node.startswith(wanted) for node in nodes[text]) for text in texts])
+    weights = np.sqrt(1 + np.array(starter.counts.lookup("t", [spell(text).key for text in texts])))
+    placements = placer.place(texts)
+    belongs, placed = (np.array([each[field] for each in placements]) for field in ("belongs", "status"))
+    shares = {
+        "average precision": average_precision_score(truth, belongs, sample_weight=weights),
+        "placed that belong": np.average(truth, weights=weights * (placed == "placed")),
+        "members outside": np.average(placed == "outside", weights=weights * truth),
+        "others outside": np.average(placed == "outside", weights=weights * ~truth),
+    }
+    print(
+        f"{name}, {len(texts)} nouns of notes:", *(f"{what} {share:.1%};" for what, share in shares.items())
+    )
 
 
 def kinds_of_pairs(thesaurus, data, split):
@@ -166,8 +200,12 @@ def main():
         else:
             thesaurus = Model().curation.source_thesaurus() if part == "starter" else read(part)
             experiment = a_tenth(thesaurus, counts, split)
-            for method, placements in [("posterior", experiment.placements("posterior")), *peers(experiment)]:
-                show(part, experiment, method, placements)
+            placer = experiment.placer()
+            placements = placer.place(experiment.held_out, top=10)
+            for method, answers in [("posterior", placements), *peers(experiment)]:
+                show(part, experiment, method, answers)
+            if part == "drug-classes":
+                note_nouns(part, placer, experiment.thesaurus, "drugs", split)
         print(f"({time.process_time() - started:.0f} s)")
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..analysis import spell
@@ -57,6 +58,10 @@ class Descriptions(NamedTuple):
 
     def rows(self, which: Ints | slice) -> Self:
         return type(self)(*(part[which] for part in self))
+
+    def counted(self) -> NDArray[np.bool_]:
+        """Return which terms the counts have seen in some context."""
+        return np.asarray(np.diff(self.contexts.indptr) > 0)
 
     def only(self, kinds: Collection[str]) -> Self:
         """Return them with the other `KINDS` of evidence blank, to measure what each kind adds."""

@@ -12,13 +12,12 @@ from .spaces import Space
 
 
 class Embedded(NamedTuple):
-    """The parts of `Descriptions`, with points in place of vectors."""
+    """The parts of `Descriptions` that are compared, with points in place of vectors."""
 
     spelling: sparse.csr_array
     contexts: sparse.csr_array
     meaning: Floats
     usage: Floats
-    traits: Floats
 
     @classmethod
     def of(cls, described: Descriptions, meaning: Space, usage: Space) -> Self:
@@ -27,7 +26,6 @@ class Embedded(NamedTuple):
             described.contexts,
             meaning.points(described.meaning),
             usage.points(described.usage),
-            described.traits,
         )
 
     def rows(self, which: Ints | slice) -> Self:
@@ -39,15 +37,15 @@ class Embedded(NamedTuple):
             arrays[f"{name}.values"] = matrix.data.clip(max=255).astype(np.uint8)
             arrays[f"{name}.columns"] = matrix.indices.astype(np.int32)
             arrays[f"{name}.starts"] = matrix.indptr.astype(np.int32)
-        return arrays | {"traits": self.traits}
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         spelling, contexts = (
             sparse.csr_array(
                 (arrays[f"{name}.values"].astype("f"), arrays[f"{name}.columns"], arrays[f"{name}.starts"]),
-                (len(arrays["traits"]), COLUMNS),
+                (len(arrays["meaning"]), COLUMNS),
             )
             for name in ("spelling", "contexts")
         )
-        return cls(spelling, contexts, *(arrays[name].astype("f") for name in ("meaning", "usage", "traits")))
+        return cls(spelling, contexts, *(arrays[name].astype("f") for name in ("meaning", "usage")))

@@ -58,7 +58,7 @@ class Evidence:
     def context_weights(self, columns: Ints, node: int) -> Floats:
         return self._contexts.weights(columns, self._columns[node])
 
-    def weigh(self, terms: Embedded) -> Weighed:
+    def weigh(self, terms: Embedded, traits: Floats) -> Weighed:
         spelled = self._spelling.weighted(terms.spelling)
         near = self._neighbours.near(spelled, terms.meaning)
         by_meaning, coverage = self._meanings.cosines(terms.meaning), self._spelling.coverage(spelled.rows)
@@ -99,7 +99,7 @@ class Evidence:
         contexts = np.zeros(len(nodes), np.float32)
         contexts[counted] = np.log1p(sizes) / 4
         without_usage = peaks[1:, :, 0].T
-        features = _laid_out(np.stack(of_nodes), np.column_stack([without_usage, contexts, terms.traits]))
+        features = _laid_out(np.stack(of_nodes), np.column_stack([without_usage, contexts, traits]))
         if nodes.shape[1] < SHORTLIST:
             features = np.ascontiguousarray(features[:, :-1])
         return Weighed(nodes, features, without_usage, near, self._is_label[near.members])

@@ -10,7 +10,7 @@ from ..analysis import spell, spelling_version
 from ..counts import CountStore
 from ..fit import Arrays
 from ..thesaurus import Thesaurus
-from .belonging import direction, fit_belonging, strangers
+from .belonging import directions, fit_belonging, strangers
 from .calibration import fit_correction
 from .description import KINDS, Descriptions, describe, describe_contexts
 from .embedding import Embedded
@@ -66,8 +66,8 @@ def fit_placement(
         choices, right = np.vstack(examples.choices), np.vstack(examples.right)
         ranking = ranking.trained(choices, right)
         correction = fit_correction(np.vstack([*map(ranking.scores, examples.choices)]), right)
-    belonging = fit_belonging(examples.inside, examples.outside, lacking)
-    inwards = direction(described, outsiders)
+    belonging = fit_belonging(examples.inside, examples.counted, examples.outside, lacking)
+    inwards = directions(described, outsiders)
     spaces = fit_spaces(described, hierarchy, members)
     embedded = Embedded.of(described, *spaces).rows(firsts)
     return (

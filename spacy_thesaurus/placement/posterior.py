@@ -29,7 +29,7 @@ class Fitted(NamedTuple):
     usage: Space
     ranking: Network
     correction: Floats
-    #: The weights of a logistic regression, and the direction from other nouns to the thesaurus's.
+    #: The weights of a logistic regression, and the directions from other nouns to the thesaurus's.
     belonging: Floats
     inwards: Floats
 
@@ -88,7 +88,7 @@ class Posterior:
     def judge(self, texts: Sequence[str], contexts: Sequence[Mapping[str, int]]) -> Judged:
         fitted = self._fitted
         described = describe(texts, contexts).only(fitted.kinds)
-        weighed = self.evidence.weigh(Embedded.of(described, fitted.meaning, fitted.usage))
+        weighed = self.evidence.weigh(Embedded.of(described, fitted.meaning, fitted.usage), described.traits)
         ranked = calibrated(fitted.ranking.scores(weighed.features), fitted.correction)
         features = belonging_features(weighed, described, fitted.inwards)
         return Judged(weighed, ranked[:, :SHORTLIST], belongs(features, fitted.belonging))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..parallel import chunks
-from .belonging import belonging_features, direction
+from .belonging import belonging_features, directions
 from .description import Descriptions
 from .embedding import Embedded
 from .evidence import BATCH, Evidence
@@ -28,6 +28,8 @@ class Examples(NamedTuple):
     #: The features of belonging, of the terms and of nouns that the thesaurus lacks.
     inside: list[Floats]
     outside: list[Floats]
+    #: Which of the terms have contexts.
+    counted: list[NDArray[np.bool_]]
 
 
 def fit_space(vectors: Floats, hierarchy: Hierarchy, members: Members, dimensions: int) -> Space:
@@ -49,18 +51,20 @@ def rehearse(
     _, firsts, term_of = np.unique(members.keys, return_index=True, return_inverse=True)
     size = len(hierarchy.ids)
     truths = set((term_of * size + members.nodes).tolist())
-    folds = _folds(members, term_of, firsts, np.diff(described.contexts.indptr)[firsts] > 0)
-    examples = Examples([], [], [], [])
+    folds = _folds(members, term_of, firsts, described.counted()[firsts])
+    examples = Examples([], [], [], [], [])
     for number, terms in enumerate(folds):
         rows = np.flatnonzero(~np.isin(term_of, terms))
         kept, rest = members.rows(rows), described.rows(rows)
-        spaces, inwards = fit_spaces(rest, hierarchy, kept), direction(rest, outsiders)
+        in_fold = np.arange(len(outsiders.traits)) % len(folds) == number
+        spaces = fit_spaces(rest, hierarchy, kept)
+        inwards = directions(rest, outsiders.rows(np.flatnonzero(~in_fold)))
         embedded = Embedded.of(rest, *spaces)
         del rest  # with a large thesaurus and corpus, each of these is hundreds of megabytes
         evidence = Evidence(hierarchy, kept, embedded)
         for batch in map(np.array, chunks(terms, BATCH)):
             held_out = described.rows(firsts[batch])
-            weighed = evidence.weigh(Embedded.of(held_out, *spaces))
+            weighed = evidence.weigh(Embedded.of(held_out, *spaces), held_out.traits)
             pairs = (batch[:, None] * size + weighed.nodes).tolist()
             right = np.array([[pair in truths for pair in row] for row in pairs])
             examples.choices.append(weighed.features)
@@ -68,9 +72,10 @@ def rehearse(
                 np.column_stack([right, ~right.any(axis=1)])[:, : weighed.features.shape[1]]
             )
             examples.inside.append(belonging_features(weighed, held_out, inwards))
-        for numbers in chunks(range(number, len(outsiders.traits), len(folds)), BATCH):
+            examples.counted.append(held_out.counted())
+        for numbers in chunks(np.flatnonzero(in_fold), BATCH):
             others = outsiders.rows(np.array(numbers))
-            weighed = evidence.weigh(Embedded.of(others, *spaces))
+            weighed = evidence.weigh(Embedded.of(others, *spaces), others.traits)
             examples.outside.append(belonging_features(weighed, others, inwards))
         del embedded, evidence
     return examples

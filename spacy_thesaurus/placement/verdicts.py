@@ -15,7 +15,7 @@ Placement = dict[str, Any]
 #: A term is `placed` on the deepest node whose subtree is this probable.
 SURE = 0.75
 #: Below the first probability of belonging a term is `outside`, and below the second it is `unsure`.
-OUTSIDE, INSIDE = 0.3, 0.5
+OUTSIDE, INSIDE = 0.3, 0.7
 _STATUSES = ("unsure", "outside", "placed")
 #: Probabilities are kept in these parts of 1.
 _PARTS, _ABSENT = 10_000, -1
