@@ -106,7 +106,8 @@ def fit_spotter(written, words, texts, unseen, generators):
     rows = [stretches.form_features(example.stretch.units) for example in found]
     gate, kept = fit_filter(found, rows, GATE_RECALL, step=PROSE_STEP)
     found = [found[index] for index in kept]
-    rows = [stretches.features(e.run, e.stretch) + evidence[0].of_cover(e.stretch.form) for e in found]
+    covers = evidence[0].of_covers(e.stretch.form for e in found)
+    rows = [stretches.features(e.run, e.stretch) + covers[e.stretch.form] for e in found]
     screen, kept = fit_filter(found, rows, SCREEN_RECALL)
     judge = fit_network(
         np.array([rows[i] + source.of_long_form(found[i].stretch.form) for source in evidence for i in kept]),

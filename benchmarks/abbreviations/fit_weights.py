@@ -133,14 +133,10 @@ def fit_ranker(data, written, unseen, lattices):
 
     folds = [clipping(index) for index in range(5)]
     cases = [
-        (
-            pair,
-            lattice,
-            share,
-            cheap_features(pair.short, lattice.candidates(pair.short), lattice, folds[fold(pair.short, 5)]),
-        )
+        (pair, lattice, share, cheap_features(pair.short, longs, lattice, folds[fold(pair.short, 5)]))
         for lattice, share in lattices
         for pair in written
+        for longs in lattice.candidates([pair.short]).values()
     ]
     found = [
         ((cheap.features, rows), share)

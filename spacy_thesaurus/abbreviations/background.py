@@ -71,7 +71,7 @@ class Background:
     def topic(self, words: Iterable[str]) -> NDArray[np.float64]:
         """Return the direction of the words' summed topics, or zeros if none is known."""
         rows = [row for row in map(self.topic_rows.get, words) if row is not None]
-        total = self.topics[rows].sum(0, dtype=float)
+        total = self.topics.take(rows, axis=0).astype(float).sum(0)
         return np.asarray(total / (math.sqrt(total @ total) or 1.0))  # sums of small integers are exact
 
     def coherence(self, words: Sequence[str]) -> float:

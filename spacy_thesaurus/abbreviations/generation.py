@@ -47,8 +47,8 @@ class Generator:
         """Return one for each of these distinct forms. Many at once share NumPy's overhead."""
         lattice = self.lattice
         cheap = {
-            short: cheap_features(short, lattice.candidates(short), lattice, self.clipping)
-            for short in shorts
+            short: cheap_features(short, found, lattice, self.clipping)
+            for short, found in lattice.candidates(shorts).items()
         }
         return shortlists(cheap, self._cheap, lattice, synonyms=self._synonyms)
 

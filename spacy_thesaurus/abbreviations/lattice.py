@@ -1,6 +1,7 @@
 """The long forms that a short form may stand for: attested ones, and word sequences from a pruned lattice."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,24 +66,25 @@ class Lattice:
         count, begins, ends = (self._word_facts[name].item(id) for name in ("counts", "begins", "ends"))
         return Word(id, count, clinical, math.log1p(begins), math.log1p(ends))
 
-    def candidates(self, short: str) -> dict[str, Words]:
-        """Return candidate long forms, each with its words."""
-        if not 0 < len(short) <= MAX_SHORT or "\n" in short:
-            return {}
-        found: dict[str, Words] = {}
+    def candidates(self, shorts: Iterable[str]) -> dict[str, dict[str, Words]]:
+        """Return each form's candidate long forms, each with its words."""
+        found: dict[str, dict[str, Words]] = {short: {} for short in shorts}
+        searched = [short for short in found if 0 < len(short) <= MAX_SHORT and "\n" not in short]
         for lexicon, prior in self._attested:
-            for index in lexicon.covering(short, prior, _ATTESTED)[0].tolist():
-                if lexicon.texts[index] not in found:
-                    found[lexicon.texts[index]] = lexicon.words(index)
-        for path in self._composed(short):
-            words = tuple([self.words.texts[id] for id in path])
-            found.setdefault("".join(words), words)
-        found.pop(short, None)
+            for short, covers in lexicon.covering(searched, prior, _ATTESTED).items():
+                for index in covers.entries:
+                    if (text := lexicon.texts[index]) not in found[short]:
+                        found[short][text] = lexicon.words(index)
+        for short in searched:
+            for path in self._composed(short):
+                words = tuple([self.words.texts[id] for id in path])
+                found[short].setdefault("".join(words), words)
+            found[short].pop(short, None)
         return found
 
     def _find_words(self, piece: str) -> tuple[Ids, Floats]:
-        ids, scores = self.words.covering(piece, self._word_prior, _WORDS_A_PIECE)
-        return ids.astype(np.int64), scores.astype(float) - _NEW_WORD
+        ids, scores = self.words.covering([piece], self._word_prior, _WORDS_A_PIECE)[piece]
+        return np.array(ids, np.int64), np.array(scores) - _NEW_WORD
 
     def _composed(self, short: str) -> list[tuple[int, ...]]:
         """Return the best sequences of two or more words, each giving a piece or following one that does."""

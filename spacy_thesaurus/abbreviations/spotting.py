@@ -8,8 +8,8 @@ long form from the whole lattice.
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..analysis import Analysis
 from .background import CHART, CLIPPED, COMMON, TERM
 from .generation import Generator
 from .graph import Floats
-from .lexicon import Words, is_katakana
+from .lexicon import Covers, Words, is_katakana
 from .ranking import CHEAP, DEAR, clipping_features
 from .stretches import RUN, Features, Stretch, Stretches
 from .weights import Weights
@@ -75,13 +75,15 @@ class Evidence:
 
     def __init__(self, generator: Generator) -> None:
         self._generator, self._background = generator, generator.lattice.background
-        self.of_cover = lru_cache(maxsize=1 << 11)(self._of_cover)
 
-    def _of_cover(self, form: str) -> Features:
-        """Return the features of the word set's likeliest long form, which is far quicker to find."""
+    def of_covers(self, forms: Iterable[str]) -> dict[str, Features]:
+        """Return the features of each form's likeliest long form in the word set, which is quick to find."""
+        found = self._background.lexicon.covering(forms, self._background.prior, 2)
+        return {form: self._of_cover(form, covers) for form, covers in found.items()}
+
+    def _of_cover(self, form: str, covers: Covers) -> Features:
         background, lexicon = self._background, self._background.lexicon
-        entries, scores = lexicon.covering(form, background.prior, 2)
-        for index, score in zip(entries.tolist(), scores.tolist(), strict=True):
+        for index, score in zip(*covers, strict=True):
             text, words = lexicon.texts[index], lexicon.words(index)
             if text != form and (alignment := self._generator.clipping.align(form, words)):
                 known = background.about(text)
@@ -119,7 +121,8 @@ class Spotter:
         forms = list({stretch.units: None for _, stretch in found if stretch.units not in gated})
         gated.update(zip(forms, self._gate.passes([*map(stretches.form_features, forms)]), strict=True))
         found = [(run, stretch) for run, stretch in found if gated[stretch.units]]
-        rows = [stretches.features(run, stretch) + evidence.of_cover(stretch.form) for run, stretch in found]
+        covers = evidence.of_covers(stretch.form for _, stretch in found)
+        rows = [stretches.features(run, stretch) + covers[stretch.form] for run, stretch in found]
         screened = list(compress(zip(found, rows, strict=True), self._screen.passes(rows)))
         self._generator.rank_ahead(stretch.form for (_, stretch), _ in screened)
         odds = self._judge.odds([row + evidence.of_long_form(stretch.form) for (_, stretch), row in screened])

@@ -66,7 +66,9 @@ def _cosines(table: Ints, members: Ints, terms: Floats) -> tuple[Floats, Floats]
     for start in range(0, len(members), _TERMS_AT_ONCE):
         some, own = slice(start, start + _TERMS_AT_ONCE), rows[: len(members) - start]
         own[:, 0], own[:, 1:] = terms[some], table.take(members[some], axis=0)
-        np.matmul(own, own[:, 1:].transpose(0, 2, 1), out=products[some])
+        # OpenBLAS has a quicker way for products as small as these halves.
+        for half in (slice(size // 2), slice(size // 2, None)):
+            np.matmul(own[:, half], own[:, 1:].transpose(0, 2, 1), out=products[some, half])
     products *= np.float32(RADIUS**-2)
     return products[:, 0], products[:, 1:]
 

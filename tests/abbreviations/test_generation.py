@@ -103,7 +103,7 @@ def test_a_fit_does_not_depend_on_the_order_of_the_counts():
 
 @given(st.text("心血性的症カテールン一\U00020b9f\nA", max_size=MAX_SHORT + 3))
 def test_the_search_is_bounded_and_its_candidates_cover_the_form(lattice, short):
-    candidates = lattice.candidates(short)
+    candidates = lattice.candidates([short])[short]
     assert len(candidates) <= (34 if len(short) <= MAX_SHORT else 0)
     for text, words in candidates.items():
         assert covers(short, text)
@@ -120,8 +120,10 @@ WORDS = st.text("心血管内", min_size=1, max_size=3)
 def test_the_index_finds_what_a_scan_finds(compounds, short):
     compounds = sorted(compounds, key="".join)
     lexicon = Lexicon(pack_entries([" ".join(words) for words in compounds]))
-    found, _ = lexicon.covering(short, np.zeros(len(compounds), np.float32), 10_000)
-    assert set(found.tolist()) == {i for i, words in enumerate(compounds) if covers(short, "".join(words))}
+    found, _ = lexicon.covering([short, "心", short[::-1]], np.zeros(len(compounds), np.float32), 10_000)[
+        short
+    ]
+    assert set(found) == {i for i, words in enumerate(compounds) if covers(short, "".join(words))}
     assert [list(lexicon.words(i)) for i in range(len(compounds))] == compounds
 
 
