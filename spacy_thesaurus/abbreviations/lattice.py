@@ -47,7 +47,7 @@ class Lattice:
         self.compounds, self.words = Lexicon(self.compound_facts), Lexicon(words)
         self.graph, self.plane = PairGraph(_part(arrays, "graph")), arrays["graph.plane"]
         self._word_facts = words
-        self.word = lru_cache(maxsize=1 << 14)(self._word)
+        self.word = lru_cache(maxsize=1 << 12)(self._word)
         self._word_prior = (0.5 * np.log1p(words["counts"]) + 0.6 * words["clinical"]).astype(np.float32)
         facts = self.compound_facts
         compound_prior = (

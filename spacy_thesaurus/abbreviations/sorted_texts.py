@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-_BLOCK = 16
+_BLOCK = 32
 
 
 class SortedTexts:

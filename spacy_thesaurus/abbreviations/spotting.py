@@ -42,7 +42,7 @@ _OF_LONG_FORM = [
         *("clinical", "composed", "synonym", "vector cosine", "same vector"),
     )
 ]
-_MAX_RUNS, _MAX_GATED = 1 << 15, 1 << 13
+_MAX_RUNS, _MAX_GATED = 1 << 15, 1 << 12
 _HONORIFIC = re.compile("さん|さま|様|氏|ちゃん|くん|君|先生|医師|Dr|Ns").search
 # After katakana: a dosage form, which follows a product's full name, and a long mark that is mistyped.
 _NOT_CLIPPED = re.compile("錠|カプセル|配合|OD|DS|顆粒|細粒|点眼|[-‐−―—一]").match

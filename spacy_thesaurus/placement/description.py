@@ -116,7 +116,7 @@ def _looked_up(text: str) -> _Word:
     return _Word(entry.normalized_form(), spell(text).key, tuple(groups), crc32(tags.encode()) % _CLASSES)
 
 
-_word = lru_cache(maxsize=1 << 14)(_looked_up)
+_word = lru_cache(maxsize=1 << 13)(_looked_up)
 
 
 def describe(texts: Sequence[str], contexts: Sequence[Mapping[str, int]]) -> Descriptions:

@@ -17,7 +17,7 @@ from .spelling import Spelling
 
 SHORTLIST = 32
 #: Enough terms to spread NumPy's overhead, and few enough for their scores to stay in the cache.
-BATCH = 192
+BATCH = 128
 # The shortlist's weights, where coverage counts 1. A softmax regression on held-out terms gave their
 # rough sizes; they only have to keep the right node on the list.
 _MEANING, _VOTES, _USAGE, _CONTEXTS, _SIZE, _FAMILY = 1.3, 1.0, 1.25, 0.16, 0.03, 0.3
