@@ -188,9 +188,11 @@ class Model:
             previous = self.load_fit().parts if (self.path / FIT).exists() and not afresh else {}
             with self.curation.reading():
                 basis, thesaurus = self._fit_basis(), self.curation.curated().thesaurus
+            # `forget` forces a refit, which then leaves nothing of its notes in the validator.
+            expansion = None if force else previous.get("abbreviations")
             parts = {
                 "placement": fit_placement(thesaurus, self.counts, previous.get("placement")),
-                "abbreviations": fit_expansion(thesaurus, self.counts, previous.get("abbreviations")),
+                "abbreviations": fit_expansion(thesaurus, self.counts, expansion),
             }
             Fit.of(parts, **basis).save(self.path / FIT)
         return True

@@ -20,18 +20,22 @@ MAX_COMPOUNDS = 400_000
 _MAX_WORDS, _MAX_PART_WORDS = 8, 4
 # The lattice may use words that no note has held yet, if they are at least this likely in a long form.
 _BORROWED_PRIOR = 0.5
+# The SVM is trained again when the counts have grown by this factor. Until then its weights do as well.
+_GROWTH = 5
 
 
 def fit_expansion(thesaurus: Thesaurus, counts: CountStore, previous: Arrays | None) -> Arrays:
-    """Return the arrays that an `Expander` needs. They depend on the thesaurus and the counts alone."""
-    return fit_compounds(dict(counts.scan("n")), term_compounds(thesaurus), load_background())
+    """Return the arrays that an `Expander` needs. Of `previous`, only the SVM's weights may be kept."""
+    return fit_compounds(dict(counts.scan("n")), term_compounds(thesaurus), load_background(), previous)
 
 
 def term_compounds(thesaurus: Thesaurus) -> set[str]:
     return {" ".join(spell(term.text).words) for term in thesaurus.terms if ENTRY(term.text)}
 
 
-def fit_compounds(counted: dict[str, int], terms: set[str], background: Background) -> Arrays:
+def fit_compounds(
+    counted: dict[str, int], terms: set[str], background: Background, previous: Arrays | None = None
+) -> Arrays:
     """Return those arrays from counted compounds and thesaurus terms, with spaces between their words."""
     vouched = dict.fromkeys(sorted(terms.union(background.chart_compounds)), 1)
     whole = {
@@ -60,9 +64,17 @@ def fit_compounds(counted: dict[str, int], terms: set[str], background: Backgrou
         }
         | _roles(ids, sizes, len(words)),
         "compounds": _compounds(whole, terms, dict(zip(words, clinical.tolist(), strict=True))),
-        "graph": graph.arrays | {"plane": fit_validator(graph, ids, sizes, counts)},
+        "graph": graph.arrays | _validator(graph, ids, sizes, counts, previous),
     }
     return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+
+
+def _validator(graph: PairGraph, ids: Ids, sizes: Ids, counts: Ids, previous: Arrays | None) -> Arrays:
+    """Return the plane, and the number of occurrences that its weights were trained on."""
+    if previous and 1 <= counts.sum() / previous["graph.trained_on"] < _GROWTH:
+        plane = fit_validator(graph, ids, sizes, counts, previous["graph.plane"])
+        return {"plane": plane, "trained_on": previous["graph.trained_on"]}
+    return {"plane": fit_validator(graph, ids, sizes, counts), "trained_on": np.array(max(counts.sum(), 1))}
 
 
 def _roles(ids: Ids, sizes: Ids, words: int) -> Arrays:

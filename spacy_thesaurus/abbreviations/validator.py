@@ -74,10 +74,13 @@ def validity(plane: Floats, features: Floats) -> Floats:
     return np.asarray((features * plane[:-1]).sum(1) + plane[-1])
 
 
-def fit_validator(graph: PairGraph, ids: Ids, sizes: Ids, counts: Ids) -> Floats:
+def fit_validator(
+    graph: PairGraph, ids: Ids, sizes: Ids, counts: Ids, earlier: Floats | None = None
+) -> Floats:
     """Return the plane between attested compounds and bigram samples, moved to pass `RECALL` of the former.
 
     The compounds are those that `graph` was counted from, and each is judged without its own occurrences.
+    An `earlier` plane is only moved, which spares a command the second that scikit-learn takes to import.
     """
     random = np.random.default_rng(0)
     ends = np.cumsum(sizes)
@@ -88,6 +91,9 @@ def fit_validator(graph: PairGraph, ids: Ids, sizes: Ids, counts: Ids) -> Floats
     if len(chosen) < _FEWEST_EXAMPLES:
         return _UNFITTED
     compounds = [ids[ends[i] - sizes[i] : ends[i]].tolist() for i in chosen]
+    positives = compound_features(graph, compounds, counts[chosen])
+    if earlier is not None and not np.array_equal(earlier, _UNFITTED):
+        return _moved(earlier, positives)
     drawn = bigram_samples(graph, frequencies, [*sizes[chosen].tolist()] * 2, _BACK_OFF, random)
     # A sample whose every link is attested is too often a real compound to stand for a false one.
     rows = padded(drawn)
@@ -95,9 +101,12 @@ def fit_validator(graph: PairGraph, ids: Ids, sizes: Ids, counts: Ids) -> Floats
     samples = list(compress(drawn, ((links == 0) & (rows[:, 1:] >= 0)).any(1)))[:EXAMPLES]
     if len(samples) < _FEWEST_EXAMPLES:
         return _UNFITTED
-    positives = compound_features(graph, compounds, counts[chosen])
-    plane = fit_plane(positives, compound_features(graph, samples, np.ones(len(samples), np.int64))).round(4)
-    plane[-1] = 0
+    negatives = compound_features(graph, samples, np.ones(len(samples), np.int64))
+    return _moved(fit_plane(positives, negatives).round(4), positives)
+
+
+def _moved(plane: Floats, positives: Floats) -> Floats:
+    plane = np.append(plane[:-1], 0)
     # No plane can tell a compound of which nothing is left from a false one, and words that have nothing in
     # common must never pass.
     scores = validity(plane, positives[positives.any(1)])

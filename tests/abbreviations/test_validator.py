@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_thesaurus import Model
 from spacy_thesaurus.abbreviations.background import load_background
+from spacy_thesaurus.abbreviations.fitting import fit_compounds
 from spacy_thesaurus.abbreviations.graph import PairGraph, padded
 from spacy_thesaurus.abbreviations.lattice import Lattice
 from spacy_thesaurus.abbreviations.validator import compound_features, fit_validator, validity
@@ -84,6 +86,21 @@ def test_the_plane_is_learned_from_counts_alone_and_passes_unseen_compounds():
     assert np.linalg.norm(plane[:-1]) == pytest.approx(1, abs=1e-3)
     assert 0.8 < passed([words for words in compounds(500, stray=False) if words not in counted]) < 0.97
     assert passed(compounds(500, stray=True)) < 0.05
+
+
+def test_the_weights_stand_until_the_counts_have_grown_fivefold():
+    starter = dict(Model().counts.scan("n"))
+
+    def fitted(factor, previous):
+        counted = {compound: n * factor for compound, n in starter.items()}
+        return fit_compounds(counted, set(), load_background(), previous)
+
+    first = fitted(1, None)
+    kept, trained = (fitted(factor, first)["graph.plane"] for factor in (3, 9))
+    assert np.array_equal(kept[:-1], first["graph.plane"][:-1])
+    assert np.array_equal(trained, fitted(9, None)["graph.plane"]) and not np.array_equal(
+        trained[:-1], kept[:-1]
+    )
 
 
 def test_the_starter_passes_real_compounds_of_any_length_and_fails_strangers(starter_parts):
