@@ -4,6 +4,11 @@
 class ThesaurusError(Exception):
     """Base of every error that the command line shows as one message."""
 
+    def __init__(self, message: str = "", *, japanese: str | None = None) -> None:
+        super().__init__(message)
+        #: The same message for the review page in Japanese, where a reviewer can cause the error.
+        self.japanese = japanese
+
 
 class InputError(ThesaurusError):
     """A note, thesaurus, list or option cannot be used as given."""

@@ -86,7 +86,8 @@ def make_app(session: Session, token: str, report: Callable[[Exception], None]) 
             first = error.errors()[0]
             return _json({"error": f"{'.'.join(map(str, first['loc']))}: {first['msg']}."}, 400)
         if isinstance(error, ThesaurusError):
-            return _json({"error": str(error)}, 409 if isinstance(error, InputError) else 503)
+            japanese = {"japanese": error.japanese} if error.japanese else {}
+            return _json({"error": str(error), **japanese}, 409 if isinstance(error, InputError) else 503)
         report(error)
         return _json({"error": "The request failed. The terminal says where."}, 500)
 

@@ -27,10 +27,13 @@ def abbreviation_subject(short: str) -> str:
 
 def _one_line(given: str, name: str) -> str:
     if len(given) > MAX_CHARACTERS:
-        raise LimitError(f"The {name} is longer than {MAX_CHARACTERS} characters. Shorten it.")
+        raise LimitError(
+            f"The {name} is longer than {MAX_CHARACTERS} characters. Shorten it.",
+            japanese=f"入力が{MAX_CHARACTERS}文字を超えています。短くしてください。",
+        )
     text = " ".join(normalise(given).split())
     if not spell(text).key:
-        raise InputError(f"The {name} is empty. Fill it in.")
+        raise InputError(f"The {name} is empty. Fill it in.", japanese="入力が空です。記入してください。")
     return text
 
 
@@ -68,7 +71,8 @@ class Decision(NamedTuple):
         cut, corrected = cls.accept(wrong, ""), cls.accept(right, node)
         if cut.key == corrected.key or not (cut.text in corrected.text or corrected.text in cut.text):
             raise InputError(
-                "A corrected term must be a part of the term, or extend it. Else mark a synonym."
+                "A corrected term must be a part of the term, or extend it. Else mark a synonym.",
+                japanese="修正後の語は、元の語の一部か、元の語を含む形にしてください。別の語は同義語として登録します。",
             )
         return corrected._replace(action="boundary", subject=cut.subject)
 
@@ -81,7 +85,10 @@ class Decision(NamedTuple):
         short = _one_line(short, "short form")
         forms = dict.fromkeys(_one_line(long, "expansion") for long in longs)
         if not forms or short in forms:
-            raise InputError("An expansion must differ from its short form. Write it out in full.")
+            raise InputError(
+                "An expansion must differ from its short form. Write it out in full.",
+                japanese="正式名称が略語と同じです。省略せずに入力してください。",
+            )
         return cls("expand", abbreviation_subject(short), short, spell(short).key, target="|".join(forms))
 
     @classmethod

@@ -47,8 +47,8 @@ class Curated(NamedTuple):
 class DecisionError(InputError):
     """A decision does not fit the thesaurus, or the decisions made before it."""
 
-    def __init__(self, message: str, subject: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, message: str, subject: str = "", *, japanese: str | None = None) -> None:
+        super().__init__(message, japanese=japanese)
         self.subject = subject
 
 
@@ -144,12 +144,18 @@ class ThesaurusStore(Database):
                 if earlier and earlier.agrees_with(decision):
                     continue
                 if subject in new:
-                    raise DecisionError("This term has two different decisions. Keep one.", subject)
+                    raise DecisionError(
+                        "This term has two different decisions. Keep one.",
+                        subject,
+                        japanese="同じ語に異なる判定が二つあります。一つにしてください。",
+                    )
                 if earlier and not replace:
                     raise DecisionError(
                         f"{earlier.reviewer} decided this otherwise at {earlier.at} ({earlier.action}). "
                         "That decision stands until it is undone.",
                         subject,
+                        japanese=f"{earlier.reviewer} さんが {earlier.at} に別の判定をしています。"
+                        "変更するには、先にその判定を取り消してください。",
                     )
                 new[subject] = decision._replace(reviewer=decision.reviewer or reviewer, at=at, batch=batch)
             if not new:
@@ -181,9 +187,13 @@ class ThesaurusStore(Database):
         after = before.revised(removed, new)
         for subject, decision in after.lapsed.items():
             if subject in made:
-                raise DecisionError(_missing(decision), subject)
+                raise _missing(decision, subject)
             if subject in before.standing:
-                raise DecisionError(f'"{decision.text}" rests on this decision. Undo that first.', subject)
+                raise DecisionError(
+                    f'"{decision.text}" rests on this decision. Undo that first.',
+                    subject,
+                    japanese=f"「{decision.text}」がこの判定に依存しています。先にそちらを取り消してください。",
+                )
         with self.writing() as db:
             self._respell()
             db.executemany("DELETE FROM decisions WHERE subject = ?", [(each.subject,) for each in removed])
@@ -242,10 +252,14 @@ def _parse_thesaurus(stored: dict[str, Any]) -> Thesaurus:
     return Thesaurus(nodes, (Term.of(text, node, *rest) for text, node, _, *rest in stored["terms"]))
 
 
-def _missing(decision: Decision) -> str:
-    if decision.action == "synonym":
-        return "The thesaurus does not list that term. Choose a known term, or accept it first."
+def _missing(decision: Decision, subject: str) -> DecisionError:
     node = decision.target if decision.action == "node" else decision.node
-    return (
-        f'The thesaurus has no node "{node}". Choose one of its nodes.' if node else "Choose a node for it."
-    )
+    if decision.action == "synonym":
+        english = "The thesaurus does not list that term. Choose a known term, or accept it first."
+        japanese = "その語はシソーラスにありません。登録済みの語を選ぶか、先にその語を登録してください。"
+    elif node:
+        english = f'The thesaurus has no node "{node}". Choose one of its nodes.'
+        japanese = f"ノード「{node}」はシソーラスにありません。既存のノードを選んでください。"
+    else:
+        english, japanese = "Choose a node for it.", "ノードを選んでください。"
+    return DecisionError(english, subject, japanese=japanese)

@@ -156,3 +156,12 @@ def test_markup_stays_text_in_both_languages_and_a_clash_is_shown(page, model, m
     page.keyboard.press("f")
     expect(page.locator("dialog .choice")).to_have_text(["▸疾患", "▸医薬品", MARKUP])
     assert page.locator("img").count() == 0
+
+
+def test_a_refusal_is_in_the_language_of_the_page(page, model):
+    page.get_by_role("button", name="日本語").click()
+    expect(page.locator("h1")).to_have_text("用語レビュー")
+    expect(page.locator(".example")).to_contain_text("過敏性肺炎")
+    model.curation.decide([Decision.accept("過敏性肺炎", "disease")], "other")
+    page.keyboard.press("x")
+    told(page, "別の判定をしています")

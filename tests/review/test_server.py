@@ -58,7 +58,7 @@ def test_a_tunnel_on_another_port_works(client):
 )
 def test_a_bad_request_gets_one_message(client, name, body, status):
     response = client.post(f"/secret/api/{name}", data=body)
-    assert (response.status_code, list(response.json)) == (status, ["error"])
+    assert (response.status_code, set(response.json) - {"japanese"}) == (status, {"error"})
 
 
 def test_the_command_serves_an_uncached_page_on_loopback_behind_a_new_token(model, serving):

@@ -1,4 +1,4 @@
-import { word } from "./words.js";
+import { language, word } from "./words.js";
 
 /** An error whose message is meant for the reviewer. */
 export class Refusal extends Error {}
@@ -9,7 +9,7 @@ export async function ask(name, request = {}) {
   if (!response || response.status === 403) throw new Refusal(word("offline"));
   if (response.ok) return response.json();
   const answer = await response.json().catch(() => ({ error: response.statusText }));
-  throw new Refusal(word("failed", answer.error));
+  throw new Refusal(word("failed", (language === "ja" && answer.japanese) || answer.error));
 }
 
 /** Returns an `ask` whose answer is null when a later question has overtaken it. */
