@@ -192,7 +192,12 @@ def main():
             methods = ["posterior", "spelling", "vectors", "contexts", "maeda", "cosine", "tfidf"]
             papers_protocol(part, read(part), counts, split, methods)
         elif part == "wordnet-full":
-            papers_protocol(part, read(part), counts, split, ["posterior"])
+            thesaurus = read(part)
+            papers_protocol(part, thesaurus, counts, split, ["posterior"])
+            evenly = Experiment(
+                thesaurus, counts, drawn(draw_by_term, thesaurus, 2000, split), keep_variants=True
+            )
+            show(f"{part}, by term", evenly, "posterior", evenly.placements("posterior"))
         elif part == "icd10":
             icd10(read(part), read("wlsp"), counts, split)
         elif part == "pairs":
