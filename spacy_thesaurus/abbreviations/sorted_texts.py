@@ -1,4 +1,4 @@
-"""A sorted list of words, held as one string. A string for each would take ten times the memory."""
+"""A sorted list of words, held as one string. A string for each would take several times the memory."""
 
 from bisect import bisect_right
 from collections.abc import Iterator

@@ -21,7 +21,7 @@ def run(command: Callable[[], object], *, young_objects: int = 200_000) -> None:
     """`young_objects` is how many objects may pile up before the collector looks for cycles among them."""
     # Parallel work is by processes, and threads that spin in BLAS only slow them down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The caches hold millions of objects without cycles, which the default pace would scan over and over.
+    # The caches hold very many objects without cycles, which the default pace would scan over and over.
     gc.set_threshold(young_objects, 30, 100)
     try:
         command()
