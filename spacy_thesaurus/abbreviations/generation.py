@@ -43,20 +43,18 @@ class Generator:
         self._cheap, self._full = (np.array([*weights[stage].values()]) for stage in ("shortlist", "ranking"))
         self._ranked: dict[str, Ranked] = {}
 
-    def shortlists(self, shorts: Iterable[str]) -> list[Shortlist]:
-        """Return one for each of these distinct forms. Many at once share NumPy's overhead."""
-        lattice = self.lattice
-        cheap = {
-            short: cheap_features(short, found, lattice, self.clipping)
-            for short, found in lattice.candidates(shorts).items()
-        }
-        return shortlists(cheap, self._cheap, lattice, synonyms=self._synonyms)
-
     def rank_ahead(self, shorts: Iterable[str]) -> None:
+        """Rank the forms that `ranked` will be asked for. Many at once share NumPy's overhead."""
         if len(self._ranked) > _MAX_CACHED:
             self._ranked = {}
+        lattice = self.lattice
         for new in chunks(dict.fromkeys(short for short in shorts if short not in self._ranked), _AT_ONCE):
-            self._ranked |= zip(new, map(self._rank, new, self.shortlists(new)), strict=True)
+            cheap = {
+                short: cheap_features(short, found, lattice, self.clipping)
+                for short, found in lattice.candidates(new).items()
+            }
+            listed = shortlists(cheap, self._cheap, lattice, synonyms=self._synonyms)
+            self._ranked |= zip(new, map(self._rank, new, listed), strict=True)
 
     def ranked(self, short: str) -> Ranked:
         if short not in self._ranked:

@@ -118,9 +118,8 @@ def find_chunks(tokens: Sequence[Token], kinds: str, starts: Sequence[int]) -> l
 def _parse(words: tuple[Token, ...], head_length: int, *, is_run: bool) -> tuple[Chunk, ...]:
     head, tail = words[:head_length], _read_tail(words[head_length:], words[head_length - 1].kind)
     if is_run:
-        segments = cut_run(head, tail.link in (Link.BARE, Link.PREDICATING))
-        last = _noun(segments[-1], tail, head[-1])
-        return (*[_noun(each, _NO_TAIL, None) for each in segments[:-1]], last) if segments[1:] else (last,)
+        *inner, last = cut_run(head, tail.link in (Link.BARE, Link.PREDICATING))
+        return (*[_noun(segment, _NO_TAIL, None) for segment in inner], _noun(last, tail, head[-1]))
     first, size = head[0], sum([token.size for token in head])
     role = _ROLES.get(first.kind, Role.PREDICATE)
     chunk = Chunk(role, tail, size)

@@ -13,7 +13,10 @@ _SCALE = 256
 
 
 def _log_gamma(x: Floats) -> Floats:
-    """Stirling's series without its constant. From `PRIOR` on, it is exact to the last digit."""
+    """Stirling's series without its constant. From `PRIOR` on, it is as exact as a float allows.
+
+    SciPy's `gammaln` would add `scipy.special`, about 7 MB, to every process that annotates.
+    """
     return np.asarray((x - 0.5) * np.log(x) - x + 1 / (12 * x))
 
 

@@ -96,7 +96,7 @@ class Placer:
         tree, keys = self._tree, [spell(term).key for term in terms]
         nodes, probabilities, judged = self._weighed(terms, method, top)
         found = verdicts(tree, nodes, probabilities, judged.belongs if judged else None, top)
-        subtrees, contexts = subtree_probabilities(tree, nodes, probabilities), self._counts.rows("c", keys)
+        subtrees = subtree_probabilities(tree, nodes, probabilities)
         for row, term in enumerate(terms):
             known = self.known(term)
             placement = known or self.shown(found[row])
@@ -105,8 +105,8 @@ class Placer:
             why = placement["explanation"] = {"contexts": [], "neighbours": []}
             why["path"] = explanation.path(self._thesaurus, node, None if known else shares)
             if judged:
-                why["contexts"] = explanation.contexts(self._posterior, tree.numbers[node], contexts[row])
-                near = judged.weighed.near
+                seen, near = judged.contexts[row], judged.weighed.near
+                why["contexts"] = explanation.contexts(self._posterior, tree.numbers[node], seen)
                 why["neighbours"] = explanation.neighbours(self._posterior, tree, near, row, keys[row])
             yield placement
 

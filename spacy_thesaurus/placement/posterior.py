@@ -76,6 +76,8 @@ class Judged(NamedTuple):
     #: Of each shortlisted node, given that the term belongs. The rest is on nodes off the shortlist.
     probabilities: Floats
     belongs: Floats
+    #: The counts that each term was judged by.
+    contexts: Sequence[Mapping[str, int]]
 
 
 class Posterior:
@@ -91,4 +93,4 @@ class Posterior:
         weighed = self.evidence.weigh(Embedded.of(described, fitted.meaning, fitted.usage), described.traits)
         ranked = calibrated(fitted.ranking.scores(weighed.features), fitted.correction)
         features = belonging_features(weighed, described, fitted.inwards)
-        return Judged(weighed, ranked[:, :SHORTLIST], belongs(features, fitted.belonging))
+        return Judged(weighed, ranked[:, :SHORTLIST], belongs(features, fitted.belonging), contexts)
